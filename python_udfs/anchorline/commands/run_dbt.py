@@ -1,0 +1,57 @@
+"""Runs `dbt build` on a study in this process, with progress in place of dbt's log."""
+
+import gc
+import os
+import re
+import sys
+from typing import Any
+
+from anchorline import refusal
+from anchorline.project import PROJECT
+from anchorline.refusal import Refusal
+from anchorline.study import STUDY_VARIABLE, Study
+
+_REFUSAL = re.compile(f"{re.escape(refusal.OPENING)}(.*){re.escape(refusal.CLOSING)}", re.DOTALL)
+
+
+def run_dbt(study: Study, *options: str) -> None:
+    if not study.exports.is_dir():
+        raise Refusal(f"There is no folder {study.exports}. Run `anchorline init` and put the response files there.")
+    os.environ[STUDY_VARIABLE] = str(study.folder)
+    # dbt makes millions of objects as it starts, and nearly all of them stay.
+    gc.disable()
+    from dbt.cli.main import dbtRunner
+
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
+
+    places = {
+        "project-dir": PROJECT,
+        "profiles-dir": PROJECT / "profiles",
+        "target-path": study.work / "target",
+        "log-path": study.work / "logs",
+    }
+    arguments = [f"--{name}={path}" for name, path in places.items()]
+    outcome = dbtRunner(callbacks=[_show_progress]).invoke(["build", "--log-level=none", *arguments, *options])
+    if not outcome.success:
+        _raise_failure(study, outcome)
+
+
+def _show_progress(event: Any) -> None:
+    if event.info.name == "NodeStart" and (step := event.data.node_info.meta.fields.get("progress")):
+        print(f"{step.string_value} ...", flush=True)
+    elif event.info.name == "JinjaLogInfo":
+        print(event.data.msg, flush=True)
+
+
+def _raise_failure(study: Study, outcome: Any) -> None:
+    if outcome.exception:
+        messages = [str(outcome.exception)]
+    else:
+        messages = [f"{r.node.name}: {r.message}" for r in outcome.result if r.status in ("error", "fail")]
+    refusals = [found[1] for message in messages if (found := _REFUSAL.search(message))]
+    if refusals:
+        reasons = (reason.strip() for text in refusals for reason in re.split(r"\n *- ", text))
+        raise Refusal(*dict.fromkeys(filter(None, reasons)))
+    sys.exit("\n".join(["The build failed.", *messages, f"The log is {study.work / 'logs' / 'dbt.log'}."]))

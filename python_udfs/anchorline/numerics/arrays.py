@@ -1,0 +1,22 @@
+"""Array types, and the decorator of compiled kernels."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile once per installation. Kernels are serial and release the GIL: `prange` aborts under dbt's threads."""
+    # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
+    fastmath = {"reassoc", "contract", "nsz"}
+    return cast(Function, numba.njit(function, nogil=True, cache=True, error_model="numpy", fastmath=fastmath))

@@ -1,0 +1,43 @@
+"""Where things are in a study folder."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+STUDY_VARIABLE = "ANCHORLINE_STUDY"
+REVISE_VARIABLE = "ANCHORLINE_REVISE"
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @classmethod
+    def from_environment(cls) -> Study:
+        return cls(Path(os.environ[STUDY_VARIABLE]).absolute())
+
+    @property
+    def exports(self) -> Path:
+        return self.folder / "exports"
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "anchorline.yml"
+
+    @property
+    def work(self) -> Path:
+        return self.folder / "work"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.work / "warehouse.duckdb"
+
+    @property
+    def published(self) -> Path:
+        return self.folder / "published"
+
+    @property
+    def latest(self) -> Path:
+        return self.published / "latest"

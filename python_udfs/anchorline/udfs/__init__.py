@@ -1,0 +1,15 @@
+"""The SQL functions. Each module here declares its own with `@udf`."""
+
+import importlib
+import pkgutil
+
+from duckdb import DuckDBPyConnection
+
+from anchorline.udfs.declare import DECLARED
+
+
+def register_all(connection: DuckDBPyConnection) -> None:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    for function in DECLARED:
+        function.register(connection)
