@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class Items:
     def top_scores(self) -> Integers:
         return self.uses_score.shape[1] - 1 - self.uses_score[:, ::-1].argmax(axis=1)
 
-    @property
+    @cached_property
     def has_parameter(self) -> Flags:
         """Which entries of `parameters` are real."""
         present = self.uses_score & (self.uses_score.cumsum(axis=1) > 1)
@@ -67,6 +68,12 @@ class Items:
         direction = -self.slopes[:, None] * np.where(self.is_graded[:, None], 1, above_lowest) * self.has_parameter
         direction[:, 0] = 0
         return direction
+
+    @property
+    def are_steps_ordered(self) -> bool:
+        """A graded item has probabilities only while its intercepts fall."""
+        intercepts = np.where(self.has_parameter, self.parameters, np.nan)[self.is_graded, 1:]
+        return not (intercepts[:, 1:] >= np.fmin.accumulate(intercepts, axis=1)[:, :-1]).any()
 
     def probabilities(self, theta: Floats) -> Floats:
         """(items, scores, theta)"""

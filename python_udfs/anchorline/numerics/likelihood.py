@@ -15,6 +15,7 @@ from anchorline.numerics.items import Items
 from anchorline.numerics.responses import MISSING, Responses
 
 _RESCALE_EVERY = 4  # bytes; often enough that a long test's product cannot underflow
+_BATCH = 32  # pupils whose posteriors stay in the fastest cache
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class PackedScores:
     def tables(self, probabilities: Floats) -> Floats:
         """(table rows, nodes), from `Items.probabilities`."""
         return _fill_tables(probabilities, self.items, self.radixes, self.first_columns, self.first_rows)
+
+    def add_expected_counts(self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats) -> tuple[float, Floats]:
+        """Add posterior mass to `counts` (items, scores, nodes). Returns the log-likelihood and the mass per node."""
+        tables = self.tables(probabilities)
+        log_likelihood, masses, table_masses = _sum_posteriors(self.codes, self.first_rows, tables, prior, weights)
+        _fold_tables(table_masses, self.items, self.radixes, self.first_columns, self.first_rows, counts)
+        return log_likelihood, masses
 
 
 def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
@@ -119,3 +127,45 @@ def fill_posteriors(codes: Bytes, first_rows: Integers, tables: Floats, prior: F
                     log_likelihoods[pupil] += np.log(marginal)
                     marginal = 1.0
     return log_likelihoods
+
+
+@kernel
+def _sum_posteriors(
+    codes: Bytes, first_rows: Integers, tables: Floats, prior: Floats, weights: Floats
+) -> tuple[float, Floats, Floats]:
+    node_count = len(prior)
+    log_likelihood, masses, table_masses = 0.0, np.zeros(node_count), np.zeros(tables.shape)
+    posteriors = np.empty((_BATCH, node_count))
+    for first in range(0, len(codes), _BATCH):
+        batch = codes[first : first + _BATCH]
+        log_likelihoods = fill_posteriors(batch, first_rows, tables, prior, posteriors)
+        for pupil in range(len(batch)):
+            weight = weights[first + pupil]
+            log_likelihood += weight * log_likelihoods[pupil]
+            for node in range(node_count):
+                posteriors[pupil, node] *= weight
+                masses[node] += posteriors[pupil, node]
+            for byte in range(batch.shape[1]):
+                if batch[pupil, byte]:
+                    row = first_rows[byte] + batch[pupil, byte]
+                    for node in range(node_count):
+                        table_masses[row, node] += posteriors[pupil, node]
+    return log_likelihood, masses, table_masses
+
+
+@kernel
+def _fold_tables(
+    tables: Floats, items: Integers, radixes: Integers, first_columns: Integers, first_rows: Integers, counts: Floats
+) -> None:
+    """The reverse of `_fill_tables`: peel off one digit after another."""
+    for byte in range(len(first_rows) - 1):
+        first, filled = first_rows[byte], first_rows[byte + 1] - first_rows[byte]
+        for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
+            filled //= radixes[column]
+            for digit in range(1, radixes[column]):
+                total = counts[items[column], digit - 1]
+                for code in range(filled):
+                    source, target = tables[first + digit * filled + code], tables[first + code]
+                    for node in range(len(total)):
+                        total[node] += source[node]
+                        target[node] += source[node]

@@ -24,11 +24,19 @@ class Population:
         z = (nodes - self.mean) / self.sd
         return np.exp(-z * z / 2) * ((nodes[1] - nodes[0]) / (self.sd * np.sqrt(2 * np.pi)))
 
+    def log_derivatives(self, nodes: Floats) -> Floats:
+        """(2, nodes): d log density / d (mean, sd)"""
+        z = (nodes - self.mean) / self.sd
+        return np.array([z, z * z - 1]) / self.sd
+
 
 def choose_nodes(responses: Responses, items: Items, population: Population) -> Floats:
     """Nodes no further apart than the narrowest posterior SD, where the trapezoid rule is exact to about 1e-8."""
     information = items.information(population.mean + population.sd * np.linspace(-3, 3, 13))
     largest = max(information[form.items].sum(axis=0).max() for form in responses.forms)
     spacing = min((largest + population.sd**-2) ** -0.5, 1 / max(np.abs(items.slopes).max(), 1e-9))
-    half_count = min(np.ceil(_REACH * population.sd / spacing), _MOST_NODES // 2)
-    return population.mean + _REACH * population.sd * np.arange(-half_count, half_count + 1) / half_count
+    reach = _REACH * population.sd
+    # Snapped, so that the grid stands still while a fit takes its last small steps.
+    spacing = 2 ** (np.floor(8 * np.log2(max(spacing, 2 * reach / _MOST_NODES))) / 8)
+    lowest, highest = (population.mean - reach) // spacing, (population.mean + reach) // spacing + 1
+    return spacing * np.arange(lowest, highest + 1)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers
+from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers, kernel
 
 MISSING = 255
 
@@ -18,6 +18,21 @@ class Form:
     items: Integers  # (columns,) the item number of each column
     scores: Bytes  # (pupils, columns), MISSING where an item is left out
     weights: Floats  # (pupils,)
+
+    @cached_property
+    def score_totals(self) -> Floats:
+        """(columns, scores, 2): the pupils, and their weight, with each score."""
+        totals = _score_totals(self.scores, self.weights)[:, :MISSING]
+        return totals[:, : 1 + np.flatnonzero(totals.any(axis=(0, 2))).max(initial=1)].copy()
+
+    def renumbered(self, items: Integers) -> Form:
+        form = replace(self, items=items)
+        if "score_totals" in vars(self):
+            vars(form)["score_totals"] = self.score_totals
+        return form
+
+    def of_pupils(self, chosen: Flags) -> Form:
+        return self if chosen.all() else Form(self.items, self.scores[chosen], self.weights[chosen])
 
     def keeping(self, columns: Flags) -> Form:
         if columns.all():
@@ -43,3 +58,28 @@ class Responses:
     @property
     def pupil_count(self) -> int:
         return len(self.weights)
+
+    def score_totals(self, item_count: int, width: int) -> Floats:
+        """(items, scores, 2): as `Form.score_totals`, over all forms."""
+        totals = np.zeros((item_count, width, 2))
+        for form in self.forms:
+            totals[form.items, : form.score_totals.shape[1]] += form.score_totals
+        return totals
+
+    def keeping(self, items: Integers) -> Responses:
+        """Only these items (in rising order), numbered anew from 0."""
+        forms = []
+        for form in self.forms:
+            kept = form.keeping(np.isin(form.items, items))
+            forms.append(kept.renumbered(np.searchsorted(items, kept.items)))
+        return Responses(tuple(forms))
+
+
+@kernel
+def _score_totals(scores: Bytes, weights: Floats) -> Floats:
+    totals = np.zeros((scores.shape[1], 257, 2))  # not 256, whose columns would all compete for one cache set
+    for pupil in range(len(scores)):
+        for column in range(scores.shape[1]):
+            totals[column, scores[pupil, column], 0] += 1
+            totals[column, scores[pupil, column], 1] += weights[pupil]
+    return totals
