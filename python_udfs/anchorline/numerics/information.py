@@ -68,26 +68,24 @@ def _complete_information(items: Items, population: Population, expectation: Exp
 
 def _design_variance(cohort: PackedCohort, model: _Model, sampling: Sampling, size: int) -> Floats:
     variance = np.zeros((size, size))
-    unit_totals = np.zeros((0 if sampling.is_by_pupil else sampling.loadings.shape[0], size))
+    unit_totals = np.zeros((0 if sampling.unit == "pupil" else sampling.loadings.shape[0], size))
     first = 0
     for form in cohort.responses.forms:
         rows = model.rows_of(form)
         for batch, expansion in model.expansions(form, PackedScores.pack(form.items, form.scores, model.items)):
             gradients = expansion[0]
-            if sampling.is_by_pupil:
+            if sampling.unit == "pupil":
                 weighted = gradients * form.weights[batch, None]
                 variance[np.ix_(rows, rows)] += weighted.T @ weighted
             else:
                 unit_totals[:, rows] += sampling.loadings[:, first : first + len(gradients)] @ gradients
             first += len(gradients)
-    if not sampling.is_by_pupil:
+    if sampling.unit == "cluster":
         # Held items' gradients do not sum to 0, so a cluster's total is taken about its share of the whole.
         sizes = sampling.loadings.sum(axis=1)
-        if sampling.clusters is not None:
-            unit_totals -= np.outer(sizes / sizes.sum(), unit_totals.sum(axis=0))
-            unit_totals *= np.sqrt(1 + 1 / sampling.degrees_of_freedom)
-        variance = unit_totals.T @ unit_totals
-    return variance
+        unit_totals -= np.outer(sizes / sizes.sum(), unit_totals.sum(axis=0))
+        unit_totals *= np.sqrt(1 + 1 / sampling.degrees_of_freedom)
+    return variance + unit_totals.T @ unit_totals
 
 
 class _Model:
@@ -139,7 +137,10 @@ class _Model:
         for first in range(0, len(form.scores), _BATCH):
             batch = slice(first, first + _BATCH)
             fill_posteriors(packed.codes[batch], packed.first_rows, tables, prior, posteriors)
-            yield batch, _expand(form.scores[batch], posteriors, self.nodes, columns.copy(), curves, self.population_scores)
+            yield (
+                batch,
+                _expand(form.scores[batch], posteriors, self.nodes, columns.copy(), curves, self.population_scores),
+            )
 
 
 @kernel

@@ -40,10 +40,22 @@ class Items:
             parameters[item, used[1:]] = values
         return cls(parameters, uses_score, np.array(is_graded, bool))
 
+    @classmethod
+    def stack(cls, parts: Sequence[Items]) -> Items:
+        width = max((part.parameters.shape[1] for part in parts), default=2)
+        is_graded = np.concatenate([np.zeros(0, bool), *(part.is_graded for part in parts)])
+        parameters, uses_score = np.zeros((len(is_graded), width)), np.zeros((len(is_graded), width), bool)
+        first = 0
+        for part in parts:
+            block = np.s_[first : first + len(part), : part.parameters.shape[1]]
+            parameters[block], uses_score[block] = part.parameters, part.uses_score
+            first += len(part)
+        return cls(parameters, uses_score, is_graded)
+
     def __len__(self) -> int:
         return len(self.parameters)
 
-    def __getitem__(self, chosen: Integers | Flags) -> Items:
+    def __getitem__(self, chosen: Integers | Flags | slice) -> Items:
         return Items(self.parameters[chosen], self.uses_score[chosen], self.is_graded[chosen])
 
     @property

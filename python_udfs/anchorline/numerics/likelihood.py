@@ -47,7 +47,9 @@ class PackedScores:
         """(table rows, nodes), from `Items.probabilities`."""
         return _fill_tables(probabilities, self.items, self.radixes, self.first_columns, self.first_rows)
 
-    def add_expected_counts(self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats) -> tuple[float, Floats]:
+    def add_expected_counts(
+        self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats
+    ) -> tuple[float, Floats]:
         """Add posterior mass to `counts` (items, scores, nodes). Returns the log-likelihood and the mass per node."""
         tables = self.tables(probabilities)
         log_likelihood, masses, table_masses = _sum_posteriors(self.codes, self.first_rows, tables, prior, weights)

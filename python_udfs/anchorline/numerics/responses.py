@@ -25,12 +25,6 @@ class Form:
         totals = _score_totals(self.scores, self.weights)[:, :MISSING]
         return totals[:, : 1 + np.flatnonzero(totals.any(axis=(0, 2))).max(initial=1)].copy()
 
-    def renumbered(self, items: Integers) -> Form:
-        form = replace(self, items=items)
-        if "score_totals" in vars(self):
-            vars(form)["score_totals"] = self.score_totals
-        return form
-
     def of_pupils(self, chosen: Flags) -> Form:
         return self if chosen.all() else Form(self.items, self.scores[chosen], self.weights[chosen])
 
@@ -59,9 +53,15 @@ class Responses:
     def pupil_count(self) -> int:
         return len(self.weights)
 
-    def score_totals(self, item_count: int, width: int) -> Floats:
+    @property
+    def items(self) -> Integers:
+        return np.unique(np.concatenate([form.items for form in self.forms]))
+
+    @cached_property
+    def score_totals(self) -> Floats:
         """(items, scores, 2): as `Form.score_totals`, over all forms."""
-        totals = np.zeros((item_count, width, 2))
+        width = max(form.score_totals.shape[1] for form in self.forms)
+        totals = np.zeros((self.items.max(initial=-1) + 1, width, 2))
         for form in self.forms:
             totals[form.items, : form.score_totals.shape[1]] += form.score_totals
         return totals
@@ -71,7 +71,7 @@ class Responses:
         forms = []
         for form in self.forms:
             kept = form.keeping(np.isin(form.items, items))
-            forms.append(kept.renumbered(np.searchsorted(items, kept.items)))
+            forms.append(replace(kept, items=np.searchsorted(items, kept.items)))
         return Responses(tuple(forms))
 
 

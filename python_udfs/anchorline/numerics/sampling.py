@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
-from anchorline.numerics.arrays import Floats, Integers
+from anchorline.numerics.arrays import Floats, Integers, kernel
+from anchorline.numerics.grouping import Grouping
 
 
 @dataclass(frozen=True)
@@ -19,27 +21,85 @@ class Sampling:
 
     loadings: sparse.csc_array  # (units, pupils)
     degrees_of_freedom: int
-    clusters: Integers | None = None
-    is_by_pupil: bool = False
+    unit: Literal["pupil", "cluster", "replicate"]
 
     @classmethod
     def of_pupils(cls, weights: Floats) -> Sampling:
-        return cls(sparse.diags_array(weights, format="csc"), len(weights) - 1, is_by_pupil=True)
+        return cls(sparse.diags_array(weights, format="csc"), len(weights) - 1, "pupil")
 
     @classmethod
     def of_clusters(cls, weights: Floats, clusters: Integers) -> Sampling:
         count = len(np.unique(clusters))
         if count < 2:
             return cls.of_pupils(weights)
-        return cls(sparse.csc_array((weights, clusters, np.arange(len(weights) + 1))), count - 1, clusters)
+        return cls(sparse.csc_array((weights, clusters, np.arange(len(weights) + 1))), count - 1, "cluster")
 
     @classmethod
     def of_replicates(cls, weights: Floats, replicate_ratios: Floats, factor: float) -> Sampling:
         """`replicate_ratios` (pupils, replicates) are replicate weights over full weights."""
         deviations = np.sqrt(factor) * weights[:, None] * (replicate_ratios - 1)
-        return cls(sparse.csr_array(deviations).T, replicate_ratios.shape[1] - 1)
+        return cls(sparse.csr_array(deviations).T, replicate_ratios.shape[1] - 1, "replicate")
 
     @property
     def is_simple(self) -> bool:
         """Unweighted, independent pupils, for whom the information is the variance of the gradient."""
-        return self.is_by_pupil and bool(np.ptp(self.loadings.data) < 1e-12)
+        return self.unit == "pupil" and bool(np.ptp(self.loadings.data) < 1e-12)
+
+    def group_variances(self, grouping: Grouping, influences: Floats, references: Floats) -> GroupVariances:
+        """`influences` (pupils, figures) come in the grouping's order, `references` (pupils, any) in the cohort's."""
+        matrix = self.loadings
+        variances, covariances, unit_counts = _sum_by_unit(
+            matrix.indptr.astype(np.int64),
+            matrix.indices.astype(np.int64),
+            matrix.data,
+            grouping.pupils,
+            grouping.starts,
+            influences,
+            matrix @ references,
+        )
+        df = np.minimum(unit_counts, grouping.sizes) - 1.0
+        if self.unit != "replicate":
+            variances *= 1 + 1 / np.maximum(df, 1)[:, None]
+        return GroupVariances(variances, covariances, df)
+
+
+@dataclass(frozen=True)
+class GroupVariances:
+    variances: Floats  # (groups, figures)
+    covariances: Floats  # (groups, figures, references)
+    degrees_of_freedom: Floats  # (groups,)
+
+
+@kernel
+def _sum_by_unit(
+    first_entries: Integers,
+    units: Integers,
+    loadings: Floats,
+    pupils: Integers,
+    starts: Integers,
+    influences: Floats,
+    references: Floats,
+) -> tuple[Floats, Floats, Integers]:
+    group_count, figure_count = len(starts) - 1, influences.shape[1]
+    variances, unit_counts = np.zeros((group_count, figure_count)), np.zeros(group_count, np.int64)
+    covariances = np.zeros((group_count, figure_count, references.shape[1]))
+    totals, met = np.empty((len(references), figure_count)), np.empty(len(references), np.int64)
+    slots = np.full(len(references), -1)
+    for group in range(group_count):
+        count = 0
+        for place in range(starts[group], starts[group + 1]):
+            for entry in range(first_entries[pupils[place]], first_entries[pupils[place] + 1]):
+                unit = units[entry]
+                if slots[unit] < 0:
+                    slots[unit], met[count], totals[count] = count, unit, 0.0
+                    count += 1
+                for figure in range(figure_count):
+                    totals[slots[unit], figure] += loadings[entry] * influences[place, figure]
+        for slot in range(count):
+            slots[met[slot]] = -1
+            for figure in range(figure_count):
+                variances[group, figure] += totals[slot, figure] ** 2
+                for reference in range(references.shape[1]):
+                    covariances[group, figure, reference] += totals[slot, figure] * references[met[slot], reference]
+        unit_counts[group] = count
+    return variances, covariances, unit_counts

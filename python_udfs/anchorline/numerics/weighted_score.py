@@ -62,7 +62,9 @@ class CompleteForm:
         first = np.floor(bit_steps.clip(max=0).sum()) - 2
         size = int(bit_steps.clip(min=0).sum() - first) + 4
         posteriors, log_marginals = _grid_posteriors(node_terms, nodes * step, first, size)
-        places, weights, bit_totals = _spread_pupils(self.codes, self.form.weights, bit_steps, first, posteriors @ nodes)
+        places, weights, bit_totals = _spread_pupils(
+            self.codes, self.form.weights, bit_steps, first, posteriors @ nodes
+        )
         theta_totals = np.bincount(self.bit_columns, bit_totals * self.bit_values)
         return ScoreGrid(posteriors, weights, places, theta_totals, weights @ log_marginals + intercepts)
 

@@ -1,0 +1,1 @@
+"""Puts the cohorts of a series on one scale."""

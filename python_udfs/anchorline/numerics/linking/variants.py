@@ -1,0 +1,47 @@
+"""The chain run again under other assumptions, with the official chain's items and drift decisions."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from anchorline.numerics.arrays import Floats
+from anchorline.numerics.calibration import Fit, calibrate_cohort
+from anchorline.numerics.items import Items
+from anchorline.numerics.likelihood import likelihoods
+from anchorline.numerics.linking.inputs import BankedItem
+from anchorline.numerics.linking.link import Link
+from anchorline.numerics.quadrature import Population
+
+
+def fixed_population(links: Sequence[Link]) -> list[Fit]:
+    """The historical error: every cohort held at N(0, 1)."""
+    return list(_refit(links, [()] * len(links), is_population_free=False))
+
+
+def last_year_freed(links: Sequence[Link]) -> list[Fit]:
+    """Each retired anchor is a new item in its last year. Ends early at a year that this leaves with no anchor."""
+    last_years = {item.number: link.cohort.year for link in links for item in link.items}
+    newest = links[-1].cohort.year
+    freed = [{item for item, last in last_years.items() if last == link.cohort.year < newest} for link in links]
+    return list(_refit(links, freed, is_population_free=True))
+
+
+def posterior_means(link: Link, fit: Fit) -> Floats:
+    """Each pupil's EAP score."""
+    nodes = fit.expectations[0].nodes
+    prior = fit.populations[0].masses(nodes)
+    totals = likelihoods(link.packed.responses, fit.items, nodes) @ np.c_[prior, prior * nodes]
+    return totals[:, 1] / totals[:, 0]
+
+
+def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_population_free: bool) -> Iterator[Fit]:
+    values: dict[BankedItem, Items] = {}
+    for link, freed_items in zip(links, freed, strict=True):
+        is_held = link.is_held & ~np.isin([item.number for item in link.items], list(freed_items))
+        is_free = is_population_free and not link.sets_scale
+        if is_free and not is_held.any():
+            return
+        items = Items.stack([values.get(item, item.values) for item in link.items])
+        fit = calibrate_cohort(link.packed, items, ~is_held, link.population if is_free else Population(), is_free)
+        values |= {link.items[place]: fit.items[place : place + 1] for place in np.flatnonzero(~link.is_held)}
+        yield fit
