@@ -1,0 +1,64 @@
+"""How each item agrees with the rest of its test, and with its fitted curve."""
+
+import numpy as np
+
+from anchorline.numerics.arrays import Bytes, Floats, kernel
+from anchorline.numerics.items import Items
+from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.stand_ins import posteriors, stand_ins
+
+
+def item_rest_correlations(responses: Responses, rest_points: Floats) -> Floats:
+    """Each item's correlation with a pupil's share of the points on the other items answered, pooled within forms.
+
+    `rest_points` is each item's maximum score, or 0 for one that should count in no other item's rest.
+    """
+    pooled = np.zeros((3, len(rest_points)))
+    for form in responses.forms:
+        weight, score, rest, *products = _rest_sums(form.scores, form.weights, rest_points[form.items])
+        pooled[:, form.items] += products - np.array([score**2, rest**2, score * rest]) / np.maximum(weight, 1e-300)
+    variances = np.where(pooled[:2] > 1e-12 * responses.pupil_count, pooled[:2], np.nan)
+    return pooled[2] / np.sqrt(variances.prod(axis=0))
+
+
+def curve_deviations(responses: Responses, items: Items, population: Population) -> Floats:
+    """Each item's RMSD: the root mean square gap between its observed and fitted curve, as a share of its top score."""
+    nodes = choose_nodes(responses, items, population)
+    masses, score_sums = np.zeros((2, len(items), len(nodes)))
+    for form in responses.forms:
+        for batch in stand_ins(form, items):
+            posterior = posteriors(batch.likelihoods(items, nodes), nodes, population)
+            # Pupils left out the same items as their stand-ins.
+            answered = batch.form.scores != MISSING
+            sums = batch.shares.T.multiply(form.weights[batch.pupils]).tocsr() @ form.scores[batch.pupils]
+            masses[form.items] += (answered.T * batch.form.weights) @ posterior
+            score_sums[form.items] += (sums * answered).T @ posterior
+    probabilities = items.probabilities(nodes)
+    expected = np.arange(probabilities.shape[1]) @ probabilities
+    squares = ((score_sums - masses * expected) ** 2 / np.maximum(masses, 1e-300)).sum(axis=1)
+    return np.sqrt(squares / np.where(masses.any(axis=1), masses.sum(axis=1), np.nan)) / items.top_scores
+
+
+@kernel
+def _rest_sums(scores: Bytes, weights: Floats, rest_points: Floats) -> Floats:
+    """(6, columns): weighted sums of 1, score, rest, score^2, rest^2 and score x rest."""
+    sums = np.zeros((6, scores.shape[1]))
+    is_counted = 1.0 * (rest_points > 0)
+    for pupil in range(len(scores)):
+        total, possible = 0.0, 0.0
+        for column in range(scores.shape[1]):
+            answered = 1.0 * (scores[pupil, column] != MISSING)
+            total += answered * is_counted[column] * scores[pupil, column]
+            possible += answered * rest_points[column]
+        for column in range(scores.shape[1]):
+            score, others = 1.0 * scores[pupil, column], possible - rest_points[column]
+            weight = weights[pupil] * ((score != MISSING) & (others > 0))
+            rest = (total - is_counted[column] * score) / max(others, 1.0)
+            sums[0, column] += weight
+            sums[1, column] += weight * score
+            sums[2, column] += weight * rest
+            sums[3, column] += weight * score * score
+            sums[4, column] += weight * rest * rest
+            sums[5, column] += weight * score * rest
+    return sums

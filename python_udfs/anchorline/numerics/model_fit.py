@@ -1,0 +1,170 @@
+"""How well a form's item means and pairwise products agree with the model: M2, RMSEA and SRMSR."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from anchorline.numerics.arrays import Bytes, Floats
+from anchorline.numerics.calibration import calibrate_cohort
+from anchorline.numerics.expectation import PackedCohort
+from anchorline.numerics.items import Items
+from anchorline.numerics.likelihood import likelihoods
+from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.stand_ins import posteriors
+
+MOST_ITEMS_FOR_M2 = 100
+_POPULATION_PARAMETERS = 2
+_FEWEST_FOR_CORRELATION = 10  # pupils who answered both items
+_BATCH = 2048  # pupils turned into floats at once
+
+
+@dataclass(frozen=True)
+class FormFit:
+    share_missing: float
+    srmsr: float
+    m2: float = np.nan
+    df: int | None = None
+    rmsea: float = np.nan
+
+
+@dataclass(frozen=True)
+class _Model:
+    """What the model says of a form's items, at each node."""
+
+    masses: Floats  # (nodes,)
+    means: Floats  # (items,)
+    curves: Floats  # (items, nodes) the expected score, less `means`
+    variances: Floats  # (items, nodes)
+
+    @classmethod
+    def of(cls, probabilities: Floats, masses: Floats) -> "_Model":
+        scores = np.arange(probabilities.shape[1])
+        expected = scores @ probabilities
+        means = expected @ masses
+        variances = (probabilities * (scores[:, None] - expected[:, None]) ** 2).sum(axis=1)
+        return cls(masses, means, expected - means[:, None], variances)
+
+    @property
+    def covariances(self) -> Floats:
+        return (self.curves * self.masses) @ self.curves.T + np.diag(self.variances @ self.masses)
+
+
+def fit_population(form: Form, items: Items, start: Population) -> Population | None:
+    """The mean and SD of the form's own pupils, with its items held. None when there is no best one."""
+    items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
+    cohort = PackedCohort.pack(Responses.with_unit_mean_weight([form]), items)
+    fit = calibrate_cohort(cohort, items, np.zeros(len(items), bool), start, is_population_free=True)
+    return fit.populations[0] if fit.has_converged else None
+
+
+def assess_form(form: Form, items: Items, population: Population) -> FormFit:
+    """`population` is the one that fits this form best with its items held."""
+    items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
+    nodes = choose_nodes(Responses((form,)), items, population)
+    model = _Model.of(items.probabilities(nodes), population.masses(nodes))
+    weights = form.weights / form.weights.sum()
+    sums, squares, products, pair_weights = _pairwise_sums(form.scores, weights)
+    share_missing = max(0, 1 - pair_weights.diagonal().mean().round(12))
+    is_common = pair_weights >= min(_FEWEST_FOR_CORRELATION / len(weights), 0.5)
+    srmsr = _srmsr(sums * is_common, squares * is_common, products, pair_weights, model.covariances)
+    if len(items) > MOST_ITEMS_FOR_M2:
+        return FormFit(share_missing, srmsr)
+
+    if form.scores.max() == MISSING:
+        sums, _, products, _ = _pairwise_sums(_completed(form, items, nodes, population), weights)
+    shifts = sums.diagonal() - model.means
+    residuals = products - np.outer(sums.diagonal(), sums.diagonal()) + np.outer(shifts, shifts) - model.covariances
+    np.fill_diagonal(residuals, shifts)
+    effective_size = 1 / (weights @ weights)
+    m2 = effective_size * _quadratic_form(residuals, model)
+    moments = np.triu_indices(len(items))
+    df = len(moments[0]) - _POPULATION_PARAMETERS
+    # Drawn scores fit the model, so a moment shows misfit only in proportion to the pupils who answered its items.
+    visible = np.mean(pair_weights[moments] ** 2)
+    return FormFit(share_missing, srmsr, m2, df, np.sqrt(max(m2 / df - 1, 0) / (effective_size - 1) / visible))
+
+
+def _pairwise_sums(scores: Bytes, weights: Floats) -> Floats:
+    """(4, items, items): over the pupils who answered both, the weighted sums of x_i, x_i^2, x_i x_j and 1."""
+    totals = np.zeros((4, scores.shape[1], scores.shape[1]))
+    for first in range(0, len(scores), _BATCH):
+        batch, roots = scores[first : first + _BATCH], np.sqrt(weights[first : first + _BATCH, None])
+        if batch.max() == MISSING:
+            answered = (batch != MISSING) * roots
+            values = batch * answered
+            totals += [values.T @ answered, (values * batch).T @ answered, values.T @ values, answered.T @ answered]
+        else:
+            values = batch * roots
+            products = values.T @ values
+            totals[0] += values.T @ roots
+            totals[1] += products.diagonal()[:, None]
+            totals[2] += products
+            totals[3] += roots.T @ roots
+    return totals
+
+
+def _srmsr(sums: Floats, squares: Floats, products: Floats, pair_weights: Floats, covariances: Floats) -> float:
+    """Pairs in which either item does not vary have no correlation, and are passed over."""
+    spreads = squares * pair_weights - sums**2
+    pairs = np.nonzero(np.triu(np.minimum(spreads, spreads.T) > 1e-9 * pair_weights**2, 1))
+    observed = (products * pair_weights - sums * sums.T)[pairs] / np.sqrt((spreads * spreads.T)[pairs])
+    expected = covariances[pairs] / np.sqrt(np.outer(covariances.diagonal(), covariances.diagonal())[pairs])
+    return float(np.sqrt(np.mean((observed - expected) ** 2))) if len(observed) else np.nan
+
+
+def _completed(form: Form, items: Items, nodes: Floats, population: Population) -> Bytes:
+    """The scores with each missing one drawn from the model, given the pupil's others.
+
+    If the model is true, so are the completed data, and M2 keeps its distribution whatever the pattern of gaps.
+    """
+    rng = np.random.default_rng(0)
+    gapped = np.flatnonzero((form.scores == MISSING).any(axis=1))
+    # Pupils draw in an order set by their scores, so that the order of the rows changes nothing.
+    patterns = form.scores[gapped].view(f"S{len(items)}").ravel()
+    gapped = gapped[np.lexsort((form.weights[gapped], patterns))]
+    at_most = items.probabilities(nodes).cumsum(axis=1)[:, :-1]
+    completed = form.scores.copy()
+    for first in range(0, len(gapped), _BATCH):
+        pupils = gapped[first : first + _BATCH]
+        batch = Form(form.items, form.scores[pupils], form.weights[pupils])
+        posterior = posteriors(likelihoods(Responses((batch,)), items, nodes), nodes, population)
+        drawn = (posterior.cumsum(axis=1)[:, :-1] < rng.random((len(pupils), 1))).sum(axis=1)
+        rows, columns = np.nonzero(batch.scores == MISSING)
+        completed[pupils[rows], columns] = (at_most[columns, :, drawn[rows]] < rng.random((len(rows), 1))).sum(axis=1)
+    return completed
+
+
+def _quadratic_form(residuals: Floats, model: _Model) -> float:
+    """r' C^-1 r, where C is the covariance of the centred scores (the diagonal) and of their products (the rest).
+
+    Given theta the items are independent, so C times a vector takes two products of items x items x nodes, and
+    conjugate gradients never need C itself, whose side is items^2 / 2.
+    """
+    moments = np.triu_indices(len(residuals))
+    curves, masses = model.curves, model.masses
+    noise = (model.variances * masses) @ model.variances.T
+
+    def times_covariance(vector: Floats) -> Floats:
+        upper = np.zeros(residuals.shape)
+        upper[moments] = vector
+        linear, pairs = upper.diagonal()[:, None], upper + upper.T
+        np.fill_diagonal(pairs, 0)
+        gradients = linear + pairs @ curves
+        conditional_means = ((linear + gradients) * curves).sum(axis=0) / 2
+        between, within = curves * (conditional_means - conditional_means @ masses), model.variances * gradients
+        half = ((within + between / 2) * masses) @ curves.T
+        result = half + half.T + pairs * noise
+        np.fill_diagonal(result, (within + between) @ masses)
+        return result[moments]
+
+    scales = noise.copy()
+    np.fill_diagonal(scales, model.variances @ masses)
+    scales = scales[moments] ** -0.5
+    operator = scipy.sparse.linalg.LinearOperator(
+        (len(scales), len(scales)), lambda vector: scales * times_covariance(scales * vector), dtype=float
+    )
+    target = scales * residuals[moments]
+    solution, has_failed = scipy.sparse.linalg.cg(operator, target, rtol=1e-5)
+    return np.nan if has_failed else float(target @ solution)

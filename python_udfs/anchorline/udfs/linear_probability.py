@@ -1,0 +1,80 @@
+"""The two linear probability models."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anchorline.numerics.arrays import Flags, Floats, Integers
+from anchorline.numerics.linear_probability import LEFT_OUT, GroupEffects, Sample, compare_groups
+from anchorline.numerics.responses import Responses
+from anchorline.udfs.convert import from_arrow
+from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.packed import FORMS, read_responses
+
+# `anchor_positions` are places among the forms' pupils, from 0. `clusters` may be null.
+_COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positions integer[]")
+_ITEMS = rows("item varchar, max_score double")
+_EFFECT = """year integer, estimate double, standard_error double, is_two_way boolean,
+    pupil_count integer, cluster_count integer, item_count integer"""
+
+
+@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, reference_year integer"))
+def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
+    """Each year against the first, for the anchor pupils on `items`."""
+    years = sorted(cohorts["year"].to_pylist())
+    names, max_scores = _read_items(items)
+    samples = []
+    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, names):
+        samples.append(Sample(responses, np.where(is_anchor_pupil, years.index(year), LEFT_OUT), clusters))
+    effects = compare_groups(samples, len(years), max_scores, fewest_pupils)
+    reference_year = None if effects.reference is None else years[effects.reference]
+    return [_effect_row(year, effects, group) | {"reference_year": reference_year} for group, year in enumerate(years)]
+
+
+@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, other_pupil_count integer"))
+def anchor_representativeness(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
+    """In each year, the anchor pupils against the others, on those of `items` that both answered."""
+    names, max_scores = _read_items(items)
+    results = []
+    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, names):
+        sample = Sample(responses, is_anchor_pupil.astype(np.int64), clusters)
+        effects = compare_groups([sample], 2, max_scores, fewest_pupils, shared_only=True)
+        results.append(_effect_row(year, effects, 1) | {"other_pupil_count": effects.pupil_counts[0]})
+    return results
+
+
+def _read_items(items: pa.Table) -> tuple[list[str], Floats]:
+    items = items.sort_by("item")
+    # An item that no one scored on has a maximum of 0, and the outcome 0.
+    return items["item"].to_pylist(), np.maximum(items["max_score"].to_numpy(), 1)
+
+
+def _read_cohorts(cohorts: pa.Table, names: list[str]) -> Iterator[tuple[int, Responses, Integers | None, Flags]]:
+    for row in np.argsort(cohorts["year"].to_numpy()):
+        forms, clusters, positions = (cohorts[name][row] for name in ("forms", "clusters", "anchor_positions"))
+        forms = from_arrow(forms)
+        responses = read_responses(forms, names)
+        # Years share the item effects, so their weights keep their size relative to each other.
+        if mean_weight := pc.mean(pc.list_flatten(forms["weights"])).as_py():
+            responses = Responses(tuple(replace(form, weights=form.weights * mean_weight) for form in responses.forms))
+        is_anchor_pupil = np.zeros(responses.pupil_count, bool)
+        if positions.is_valid:
+            is_anchor_pupil[positions.values.to_numpy()] = True
+        cluster_numbers = clusters.values.to_numpy() if clusters.is_valid else None
+        yield cohorts["year"][row].as_py(), responses, cluster_numbers, is_anchor_pupil
+
+
+def _effect_row(year: int, effects: GroupEffects, group: int) -> dict[str, Any]:
+    return {
+        "year": year,
+        "estimate": effects.estimates[group],
+        "standard_error": effects.standard_errors[group],
+        "is_two_way": effects.is_two_way,
+        "pupil_count": effects.pupil_counts[group],
+        "cluster_count": effects.cluster_count,
+        "item_count": effects.item_count,
+    }
