@@ -1,0 +1,2 @@
+-- depends_on: {{ ref('export_files') }}
+{{ gate('input', ['input_problems']) }}

@@ -1,0 +1,52 @@
+with export_parts as (
+    select * from {{ ref('export_parts') }}
+),
+
+export_values as (
+    select * from {{ ref('export_values') }}
+),
+
+series_settings as (
+    select * from {{ ref('series_settings') }}
+),
+
+study_settings as (
+    select * from {{ ref('study_settings') }}
+),
+
+parts as (
+    select
+        cohort_id,
+        subject,
+        grade,
+        year,
+        occasion,
+        first(source order by source) as source,
+        list({ 'staged': staged, 'has_ids': has_ids } order by source, part) as parts,
+        list([source, fingerprint] order by source, part) as files
+    from export_parts
+    group by all
+),
+
+symbols as (
+    select
+        cohort_id,
+        list(
+            { 'staged': staged, 'own_name': own_name, 'item': item, 'text': text, 'symbol': symbol }
+        ) as symbols,
+        list([own_name, item, text, symbol] order by own_name, text) as recoding
+    from export_values
+    group by cohort_id
+)
+
+select
+    parts.* exclude (files),
+    symbols.symbols,
+    {{ hash_of("
+        parts.cohort_id, parts.files, symbols.recoding, series_settings.blanks, series_settings.reading,
+        study_settings.settings -> 'path_pattern'
+    ") }} as input_key
+from parts
+left join symbols using (cohort_id)
+inner join series_settings using (subject, grade)
+cross join study_settings

@@ -1,0 +1,2 @@
+select unnest(anchorline_list_exports(settings), recursive := true)
+from {{ ref('study_settings') }}

@@ -1,0 +1,15 @@
+with form_items as (
+    select
+        cohort_id,
+        unnest(form_items, recursive := true)
+    from {{ ref('scored_cohorts') }}
+)
+
+select
+    cohort_id,
+    item,
+    sum(pupil_count)::integer as pupil_count,
+    sum(blank_count)::integer as blank_count,
+    sum(weighted_score order by weighted_score) / sum(weight order by weight) as mean_score
+from form_items
+group by cohort_id, item

@@ -1,0 +1,1 @@
+select anchorline_read_settings() as settings

@@ -1,0 +1,47 @@
+-- depends_on: {{ ref('input_gate') }}
+with placed_cohorts as (
+    select * from {{ ref('placed_cohorts') }}
+),
+
+-- Without what a new year changes.
+settings as (
+    select * exclude (final_through, base_years) from {{ ref('series_settings') }}
+),
+
+item_facts as (
+    select
+        item_totals.cohort_id,
+        list(
+            [items.item, items.declared_max_score::varchar, items.use, items.testlet, items.factors::varchar]
+            order by items.item
+        ) as facts
+    from {{ ref('item_totals') }} as item_totals
+    inner join placed_cohorts using (cohort_id)
+    inner join {{ ref('series_items') }} as items using (subject, grade, item)
+    group by item_totals.cohort_id
+),
+
+spellings as (
+    select
+        cohort_id,
+        list(labels::varchar order by cell_id) as labels
+    from {{ ref('cells') }}
+    group by cohort_id
+)
+
+select
+    placed_cohorts.cohort_id,
+    placed_cohorts.subject,
+    placed_cohorts.grade,
+    placed_cohorts.year,
+    placed_cohorts.occasion,
+    placed_cohorts.base_year,
+    placed_cohorts.scale_id,
+    placed_cohorts.is_provisional,
+    placed_cohorts.pupil_count,
+    {{ hash_of('placed_cohorts.input_key, placed_cohorts.scale_id, settings, item_facts.facts, spellings.labels') }}
+        as input_key
+from placed_cohorts
+inner join settings using (subject, grade)
+left join item_facts using (cohort_id)
+left join spellings using (cohort_id)

@@ -1,0 +1,10 @@
+with form_sizes as (
+    select
+        cohort_id,
+        unnest(form_sizes, max_depth := 2)
+    from {{ ref('scored_cohorts') }}
+)
+
+select form_sizes.*
+from form_sizes
+inner join {{ ref('cohorts') }} using (cohort_id)

@@ -1,0 +1,1 @@
+"""Users' files to rows: exports, items.csv, reported.csv and item banks."""

@@ -1,0 +1,171 @@
+"""CSV and its kin, read as text: a reader that guesses types would round a late 0.5 without a word."""
+
+import csv
+import gzip
+import io
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from anchorline.exports import header, limits
+from anchorline.exports.problems import NotATable, Unreadable, shown
+from anchorline.exports.sheet import Column, Indices, Sheet, narrow
+
+_DELIMITERS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BLOCK_BYTES = 16 * 2**20
+_RAGGED_LINES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    headers: list[str]
+    header_lines: int  # the header's own, and all above it
+
+
+def encoding_of(content: bytes) -> str:
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
+    if not matches:
+        raise NotATable(" is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+
+
+def read_delimited(path: Path, source: str, known: Collection[str]) -> Sheet:
+    encoding = encoding_of(_telling_block(path))
+    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
+        lines = list(islice(text, header.SEARCHED_ROWS))
+    dialect = _find_dialect([line.removeprefix("\ufeff") for line in lines], known)
+    if len(lines) == dialect.header_lines:
+        return Sheet(source, dialect.headers, [Column.constant("", 0) for _ in dialect.headers], np.zeros(0, int))
+    columns, skipped = _read_columns(path, encoding, dialect)
+    return Sheet(source, dialect.headers, columns, _line_numbers(columns, skipped, dialect))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _telling_block(path: Path) -> bytes:
+    """The first block that is not plain ASCII, from a pass that holds the whole file to the limits."""
+    most_bytes = limits.unpacked_bytes(path.stat().st_size)
+    telling, line_bytes = b"", 0
+    with _open(path) as stream:
+        while block := stream.read(2**16):
+            # End on a whole character.
+            while not block[-2:].isascii() and len(block) < 2**17 and (more := stream.read(2)):
+                block += more
+            if not telling and not block.isascii():
+                telling = block
+            line_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            line_bytes = line_bytes + len(block) if line_end < 0 else len(block) - line_end
+            if line_bytes > limits.LINE_BYTES:
+                raise Unreadable(f" has a line longer than the limit of {limits.LINE_BYTES:,} bytes. Export it again.")
+            if stream.tell() > most_bytes:
+                raise Unreadable(f" unpacks to more than the limit of {most_bytes:,} bytes. Unpack or split it.")
+    return telling
+
+
+def _find_dialect(lines: list[str], known: Collection[str]) -> _Dialect:
+    if any("\0" in line for line in lines):
+        raise NotATable(" is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8.")
+    delimiters = _DELIMITERS
+    if lines and (stated := lines[0].lstrip('"')).lower().startswith("sep=") and stated[4:5] in tuple(_DELIMITERS):
+        delimiters, lines = stated[4], ["\n", *lines[1:]]
+
+    def parsed(delimiter: str) -> list[tuple[list[str], int]]:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return [(row, reader.line_num) for row in reader]
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows = [row for row, _ in parsed(delimiter)]
+        header.check_width(max(map(len, rows), default=0))
+        names = max((header.known_count(row, known) for row in rows if len(row) > 1), default=0)
+        return names, sum(len(row) - 1 for row in rows if row)
+
+    delimiter = max(delimiters, key=fit)
+    rows = parsed(delimiter)
+    place = header.find_header([row for row, _ in rows], known)
+    headers, header_lines = rows[place]
+    body = [row for row, _ in rows[place + 1 :] if header.filled_count(row)]
+    if body and all(len(row) == len(headers) + 1 for row in body):
+        if not any(row[-1].strip() for row in body):
+            headers = [*headers, ""]
+        elif all(row[0].isdigit() for row in body) and len({row[0] for row in body}) == len(body):
+            # R's write.table gives its row numbers no header at all.
+            headers = ["", *headers]
+    elif body and not headers[-1].strip() and all(len(row) == len(headers) - 1 for row in body):
+        headers = headers[:-1]
+    return _Dialect(delimiter, headers, header_lines)
+
+
+def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Column], list[int]]:
+    """The columns, and the numbers of the empty rows that were left out of them."""
+    skipped: list[int] = []
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(f' \t"\x1a{dialect.delimiter}'):
+            ragged.append(row)
+        else:
+            skipped.append(row.number)
+        return "skip" if len(ragged) <= _RAGGED_LINES_SHOWN else "error"
+
+    names = [str(place) for place in range(len(dialect.headers))]
+    pieces = [[Column.constant("", 0)] for _ in names]
+    try:
+        with _open(path) as stream:
+            for batch in pyarrow.csv.open_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,
+                    block_size=_BLOCK_BYTES,
+                    skip_rows=dialect.header_lines,
+                    column_names=names,
+                    encoding=encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    dialect.delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_other_width
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+            ):
+                for so_far, array in zip(pieces, batch.columns, strict=True):
+                    so_far.append(Column(array.dictionary, narrow(array.indices.to_numpy(), len(array.dictionary))))
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
+    if ragged:
+        first, *others = ragged
+        also = f" (see also line {', '.join(str(row.number) for row in others)})" if others else ""
+        raise Unreadable(
+            f", line {first.number} has {first.actual_columns} cells where the header has {first.expected_columns}: "
+            f"{shown(first.text)}{also}. The file is truncated or ragged. Export it again, or mend the line."
+        )
+    return [Column.joined(column[1:] or column) for column in pieces], skipped
+
+
+def _line_numbers(columns: list[Column], skipped: list[int], dialect: _Dialect) -> Indices:
+    first = dialect.header_lines + 1
+    lines = np.arange(first, first + len(columns[0].codes) + len(skipped), dtype=np.int32)
+    if skipped:
+        lines = np.delete(lines, np.array(skipped) - first)
+    for name, column in zip(dialect.headers, columns, strict=True):
+        characters = column.texts.buffers()[2].to_pybytes()
+        if b"\n" in characters or b"\r" in characters:
+            breaks = pc.count_substring_regex(column.texts, r"\r\n?|\n").to_numpy()[column.codes]
+            lines = lines + breaks.cumsum() - breaks
+            delimiters = pc.count_substring(column.texts, dialect.delimiter).to_numpy()[column.codes]
+            if (holds_rows := (breaks > 0) & (delimiters >= len(columns) - 1)).any():
+                raise Unreadable(
+                    f", line {lines[holds_rows.argmax()]}, column {name}: a quotation mark is not closed, "
+                    "so the lines after it would be lost. Close or remove it."
+                )
+    return lines

@@ -1,0 +1,175 @@
+"""Opens a file of any supported format as sheets of text."""
+
+import csv
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anchorline.exports import header, limits
+from anchorline.exports.delimited import read_delimited
+from anchorline.exports.problems import NotATable, Unreadable
+from anchorline.exports.sheet import USER_MISSING, Column, Sheet
+
+DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+_STATISTICS_READERS = {
+    ".sav": "read_sav",
+    ".zsav": "read_sav",
+    ".dta": "read_dta",
+    ".sas7bdat": "read_sas7bdat",
+    ".xpt": "read_xport",
+}
+READABLE = (*DELIMITED, *WORKBOOKS, *PARQUET, *_STATISTICS_READERS)
+
+
+def format_of(path: Path) -> str:
+    inner = Path(path.stem).suffix.lower()
+    return inner if path.suffix.lower() == ".gz" and inner in DELIMITED else path.suffix.lower()
+
+
+def fingerprint(path: Path) -> str:
+    with _damage_as_unreadable(), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def read_sheets(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:
+    """The file's tables, and the names of any sheets that are passed over. `known` helps to find the header."""
+    kind = format_of(path)
+    passed_over: list[str] = []
+    with _damage_as_unreadable():
+        if kind in WORKBOOKS:
+            sheets, passed_over = _read_workbook(path, source, known)
+        elif kind in PARQUET:
+            sheets = [_read_parquet(path, source)]
+        elif kind in _STATISTICS_READERS:
+            sheets = [_read_statistics_file(path, source, _STATISTICS_READERS[kind])]
+        else:
+            sheets = [read_delimited(path, source, known)]
+    return sheets, passed_over
+
+
+@contextmanager
+def _damage_as_unreadable(*library_errors: type[Exception]) -> Iterator[None]:
+    damage = (OSError, EOFError, UnicodeError, csv.Error, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+    try:
+        yield
+    except (PermissionError, FileNotFoundError) as error:
+        raise Unreadable(f" cannot be opened: {error.strerror}. Make it readable, or remove it.") from None
+    except (*damage, *library_errors) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise Unreadable(
+            f" is truncated, damaged or not of the format that its name says ({cause}). Export it again."
+        ) from None
+
+
+def _check_unpacked_size(path: Path, size: int) -> None:
+    if size > (most := limits.unpacked_bytes(path.stat().st_size)):
+        raise Unreadable(f" unpacks to more than the limit of {most:,} bytes. Split it, or save it as CSV.")
+
+
+def _as_text(values: pa.Array) -> Column:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
+        values = values.cast(pa.int8())
+    if pa.types.is_nested(values.type):
+        values = pa.array([None if value is None else str(value) for value in values.to_pylist()], pa.string())
+    coded = values.dictionary_encode(null_encoding="encode")
+    texts = coded.dictionary.cast(pa.string())
+    if pa.types.is_floating(values.type):
+        # Long ids that are stored as numbers would come out as 1.2e+10.
+        numbers = coded.dictionary.cast(pa.float64())
+        is_whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 2.0**53))
+        texts = pc.if_else(is_whole, numbers.cast(pa.int64(), safe=False).cast(pa.string()), texts)
+    merged = Column.of(texts.fill_null(""))
+    return Column(merged.texts, merged.codes.take(coded.indices.to_numpy()))
+
+
+def _read_parquet(path: Path, source: str) -> Sheet:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        names = file.schema_arrow.names
+        header.check_width(len(names))
+        # Sparse scores pack far better in Parquet than as text, so a cell counts as an eighth of a byte.
+        _check_unpacked_size(path, file.metadata.num_rows * len(names) // 8)
+        pieces = [[Column.constant("", 0)] for _ in names]
+        for batch in file.iter_batches(max(1000, 2**23 // max(1, len(names))), use_threads=False):
+            for so_far, values in zip(pieces, batch.columns, strict=True):
+                so_far.append(_as_text(values))
+        columns = [Column.joined(column[1:] or column) for column in pieces]
+        return Sheet(source, names, columns, np.arange(1, file.metadata.num_rows + 1, dtype=np.int32))
+
+
+def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:
+    import fastexcel
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            _check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+    sheets, passed_over = [], []
+    with _damage_as_unreadable(fastexcel.FastExcelError):
+        workbook = fastexcel.read_excel(path)
+        for name in workbook.sheet_names:
+            place = f"{source}, sheet {name}" if len(workbook.sheet_names) > 1 else source
+            cells = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            header.check_width(cells.width)
+            if not cells.height:
+                continue
+            grid = cells.to_arrow()
+            top = [[cell or "" for cell in row.values()] for row in grid.slice(0, header.SEARCHED_ROWS).to_pylist()]
+            if cells.visible != "visible" or not _could_be_table(top, known):
+                passed_over.append(place)
+                continue
+            first = header.find_header(top, known) + 1
+            columns = [_as_text(values[first:]) for values in grid.columns]
+            sheets.append(Sheet(place, top[first - 1], columns, np.arange(first, len(grid)) + 1))
+    if not sheets:
+        raise NotATable(" is empty, or has no visible sheet with a table. Export it again, or remove it.")
+    return sheets, passed_over
+
+
+def _could_be_table(rows: list[list[str]], known: Collection[str]) -> bool:
+    return any(header.filled_count(row) > 3 or (header.filled_count(row) > 1 and header.known_count(row, known)) for row in rows)
+
+
+def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
+    import pyreadstat
+
+    options = {} if reader == "read_xport" else {"user_missing": True}
+    with _damage_as_unreadable(pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+        _, about = getattr(pyreadstat, reader)(str(path), metadataonly=True, output_format="dict")
+        header.check_width(about.number_columns)
+        _check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
+        values, about = getattr(pyreadstat, reader)(str(path), output_format="dict", **options)
+    columns = [_statistics_column(cells, about.missing_ranges.get(name, [])) for name, cells in values.items()]
+    labels = {
+        name: {_value_text(value): label.strip() for value, label in by_value.items()}
+        for name, by_value in about.variable_value_labels.items()
+    }
+    row_count = len(columns[0].codes) if columns else 0
+    return Sheet(source, list(values), columns, np.arange(1, row_count + 1), labels)
+
+
+def _statistics_column(cells: list[Any], missing_ranges: list[dict[str, Any]]) -> Column:
+    def text(value: Any) -> str:
+        is_missing = value is not None and any(span["lo"] <= value <= span["hi"] for span in missing_ranges)
+        return _value_text(value) + USER_MISSING * is_missing
+
+    texts = {value: text(value) for value in set(cells)}
+    return Column.of(pa.array([texts[value] for value in cells], pa.string()))
+
+
+def _value_text(value: Any) -> str:
+    if value is None:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,0 +1,17 @@
+"""The largest input that is read, set well above real use. docs/your-data.md states these."""
+
+COLUMNS = 20_000
+ITEMS = 10_000
+COHORTS_IN_FILE = 10_000
+CELLS_IN_COHORT = 2_000_000_000
+SCORE = 50
+DISTINCT_SCORE_TEXTS = 200
+JACKKNIFE_ZONES = 1000
+LINE_BYTES = 2**20
+UNPACKED_BYTES = 32 * 2**30
+PACKING_RATIO = 200
+_ALWAYS_UNPACKED_BYTES = 2**28
+
+
+def unpacked_bytes(packed_bytes: int) -> int:
+    return min(UNPACKED_BYTES, max(_ALWAYS_UNPACKED_BYTES, PACKING_RATIO * packed_bytes))

@@ -1,0 +1,54 @@
+"""Which files there are under exports/, and where each is staged once read."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+from pathlib import Path
+from typing import Any
+
+from anchorline.settings.schema import Settings
+from anchorline.study import Study
+
+_HIDDEN_OR_LOCK = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
+_READING_SETTINGS = {"columns", "path_pattern", "groups", "ignore", "codes", "replicates", "series"}
+
+
+def staging_folder(study: Study) -> Path:
+    return study.work / "staged"
+
+
+def list_exports(study: Study, settings: Settings) -> list[dict[str, Any]]:
+    """Each file's `input_key` names its folder of staged parts, and stands while the file and that folder do."""
+    staging = staging_folder(study)
+    staging.mkdir(parents=True, exist_ok=True)
+    unclaimed = {folder.name.partition("-")[0]: folder for folder in staging.iterdir()}
+    reading = settings.model_dump_json(include=_READING_SETTINGS)
+    listing = []
+    for path in _files(study.exports):
+        file = path.relative_to(study.folder).as_posix()
+        status = path.stat() if path.exists() else path.lstat()
+        state = repr((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, reading))
+        key = hashlib.sha256(state.encode()).hexdigest()[:24]
+        folder = unclaimed.pop(key, None) or staging / f"{key}-{secrets.token_hex(4)}"
+        folder.mkdir(exist_ok=True)
+        readable_name = os.fsencode(file).decode(errors="replace")
+        listing.append({"file": readable_name, "path": os.fsencode(file), "bytes": status.st_size, "input_key": folder.name})
+    for folder in unclaimed.values():
+        shutil.rmtree(folder, ignore_errors=True)
+    return listing
+
+
+def _files(exports: Path) -> list[Path]:
+    files: list[Path] = []
+    seen = set()
+    # A folder that cannot be listed stands as a file, which is then refused.
+    for folder, folders, names in os.walk(exports, lambda error: files.append(Path(error.filename)), followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _HIDDEN_OR_LOCK.fullmatch(name))
+        files += [Path(folder, name) for name in names if not _HIDDEN_OR_LOCK.fullmatch(name)]
+    return sorted(files) if exports.is_dir() else []

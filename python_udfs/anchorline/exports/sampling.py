@@ -1,0 +1,94 @@
+"""Weights, clusters and replicate weights of the pupils who took part."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from anchorline.exports import limits
+from anchorline.exports.problems import Problem
+from anchorline.exports.pupils import Pupils
+from anchorline.exports.sheet import Column, Indices
+from anchorline.settings.schema import Replicates
+
+Floats = NDArray[np.float64]
+NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
+
+
+def read_weights(pupils: Pupils) -> Floats | None:
+    column = pupils.named.get("weight")
+    # A census year in a file with sampled years has no weights at all.
+    if column is None or column.is_blank.all():
+        return None
+    weights = _numbers(pupils, "weight", column)
+    is_bad = ~(weights > 0)
+    remedy = "is not a weight. Give every pupil who took part a number above zero, or remove the pupil."
+    pupils.report("weight", "weight", column, is_bad, remedy)
+    return np.where(is_bad, 1, weights)
+
+
+def read_clusters(pupils: Pupils) -> Indices | None:
+    column = pupils.named.get("cluster")
+    if column is None or column.is_blank.all():
+        return None
+    pupils.report("cluster", "cluster", column, column.is_blank, "is not a cluster. Give every pupil who took part one.")
+    return column.mapped(str.lower).ranks()
+
+
+def read_replicates(pupils: Pupils, design: Replicates | None, weights: Floats | None) -> tuple[Floats, float] | None:
+    """(pupils, replicates) weights, and the factor that turns their summed squared deviations into a variance."""
+    if design is None:
+        return None
+    columns = {name: column for name, column in pupils.replicates.items() if not column.is_blank.all()}
+    if len(columns) < 2 or weights is None:
+        wanted = f"{design.prefix}1, {design.prefix}2 and so on" if design.prefix else f"{design.zone} and {design.half}"
+        message = (
+            f"{pupils.sources.text(0)}, line {pupils.lines[0]}: `replicates` needs a weight column and the columns "
+            f"{wanted}. Add them, or set `replicates` only for the series that have them."
+        )
+        pupils.problems.append(Problem(kind="replicates", message=message))
+        return None
+    if design.fay is None:
+        return _jackknife(pupils, design, weights)
+    replicates = np.empty((len(columns), len(pupils)))
+    for values, number in zip(replicates, sorted(columns, key=int), strict=True):
+        header = f"{design.prefix}{number}"
+        values[:] = _numbers(pupils, header, columns[number])
+        pupils.report("replicates", header, columns[number], ~(values >= 0), "is not a weight. Give zero or more.")
+    return replicates.T, 1 / (len(columns) * (1 - design.fay) ** 2)
+
+
+def _jackknife(pupils: Pupils, design: Replicates, weights: Floats) -> tuple[Floats, float] | None:
+    """Each replicate doubles one half of one zone and drops the other."""
+    zone, half = pupils.replicates["zone"], pupils.replicates["half"]
+    pupils.report("replicates", str(design.zone), zone, zone.is_blank, "is not a zone. Give every pupil one.")
+    halves = ["1", "2"] if half.is_in(["2"]).any() and not half.is_in(["0"]).any() else ["0", "1"]
+    pupils.report("replicates", str(design.half), half, ~half.is_in(halves), "is not a half of a zone. Write 0 or 1.")
+    zones = zone.mapped(lambda text: text.zfill(10)).ranks()
+    if (is_over := zones >= limits.JACKKNIFE_ZONES).any():
+        remedy = f"is past the limit of {limits.JACKKNIFE_ZONES:,} zones. Check that this is the column of zones."
+        pupils.report("replicates", str(design.zone), zone, is_over, remedy)
+        return None
+    is_doubled = half.is_in(["1"])
+    sides = [is_doubled, ~is_doubled][: design.per_zone]
+    replicates = np.tile(weights[:, None, None], (1, len(sides), zones.max() + 1))
+    for side, is_kept in enumerate(sides):
+        replicates[np.arange(len(pupils)), side, zones] *= 2 * is_kept
+    return replicates.reshape(len(pupils), -1), 1 / len(sides)
+
+
+def _numbers(pupils: Pupils, header: str, column: Column) -> Floats:
+    """NaN where the text is not a finite number. A comma is a decimal comma, unless it could mark thousands."""
+
+    def matches(pattern: str) -> NDArray[np.bool_]:
+        return pc.match_substring_regex(column.texts, pattern).to_numpy(zero_copy_only=False)[column.codes]
+
+    if b"," in column.texts.buffers()[2].to_pybytes():
+        has_comma, could_be_thousands = matches(","), matches(r"^[1-9]\d{0,2},\d{3}$")
+        is_mostly_whole = (has_comma == could_be_thousands).all() and matches(r"^\d{3}$").mean() > 0.05
+        if is_mostly_whole or matches(r"\.").any():
+            remedy = "could have a decimal comma or a thousands separator. Save it with a decimal point only."
+            pupils.report("number", header, column, could_be_thousands, remedy)
+    texts = pc.if_else(pc.match_substring_regex(column.texts, NUMBER), column.texts, "nan")
+    numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy()
+    return np.where(np.isfinite(numbers), numbers, np.nan)[column.codes]

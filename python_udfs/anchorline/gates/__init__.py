@@ -1,0 +1,1 @@
+"""Judges small profiles of the data with the Great Expectations suites in expectations/."""

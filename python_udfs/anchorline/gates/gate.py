@@ -1,0 +1,55 @@
+"""Runs a suite, and words its failures."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from anchorline import project
+from anchorline.gates import client
+
+_SHOWN_OF_A_KIND = 10
+
+Rows = list[dict[str, Any]]
+
+
+def judge(gate: str, profiles_json: str, work: Path) -> list[tuple[str, str]]:
+    """The profile and the message of each failure. Profiles that have passed before are not judged again."""
+    docs = work / "data_docs" / gate
+    passed = docs / "passed"
+    key = hashlib.sha256((project.code_fingerprint() + profiles_json).encode()).hexdigest()
+    if passed.exists() and passed.read_text() == key:
+        return []
+    passed.unlink(missing_ok=True)
+
+    suite = project.PROJECT / "expectations" / f"{gate}.yml"
+    checks = yaml.safe_load(suite.read_text(encoding="utf-8"))["checks"]
+    profiles: dict[str, Rows] = {name: rows or [] for name, rows in json.loads(profiles_json).items()}
+    if unmatched := set(profiles) ^ {check["profile"] for check in checks}:
+        raise ValueError(f"The gate's model and {suite.name} differ in the profiles {sorted(unmatched)}")
+    checks = [check for check in checks if profiles[check["profile"]]]
+    failing = client.validate(checks, profiles, docs) if checks else []
+    failures = [
+        (check["profile"], message)
+        for check, numbers in zip(checks, failing, strict=True)
+        for message in _messages(check["message"], [profiles[check["profile"]][number] for number in numbers])
+    ]
+    if not failures:
+        docs.mkdir(parents=True, exist_ok=True)
+        passed.write_text(key)
+    return failures
+
+
+def _messages(template: str, rows: Rows) -> Iterator[str]:
+    kinds: dict[str | None, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        kinds[row.get("kind")][" ".join(template.format_map(row).splitlines()).strip()] = None
+    for messages in kinds.values():
+        shown = list(messages)[:_SHOWN_OF_A_KIND]
+        if more := len(messages) - len(shown):
+            shown[-1] += f" There {'is 1' if more == 1 else f'are {more:,}'} more like this."
+        yield from shown

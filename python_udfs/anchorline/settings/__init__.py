@@ -1,0 +1,1 @@
+"""anchorline.yml: what it may say, and what holds for each series."""

@@ -1,0 +1,49 @@
+"""anchorline.yml, for SQL."""
+
+from typing import Any
+
+from anchorline.exports import side_files
+from anchorline.settings.load import from_json
+from anchorline.study import Study
+from anchorline.udfs.declare import rows, udf
+
+_AS_GIVEN = {
+    "blanks": "varchar",
+    "polytomous_model": "varchar",
+    "drift": "varchar",
+    "anchor_min_years": "integer",
+    "anchor_min_items": "integer",
+    "percentiles": "double[]",
+    "levels": "double[]",
+    "min_group_size": "integer",
+    "final_through": "integer",
+    "scale_grade": "varchar",
+    "reference_occasion": "varchar",
+    "complexity_factors": "varchar[]",
+    "anchors_from_factors": "boolean",
+    "plausible_values": "integer",
+}
+_SERIES_SETTINGS = f"""struct(
+    {", ".join(f"{name} {kind}" for name, kind in _AS_GIVEN.items())},
+    scale_mean double, scale_sd double, base_years integer[], groups varchar[][],
+    codes {rows("code varchar, meaning varchar")}, reading varchar
+)"""
+
+
+@udf(returns="varchar")
+def read_settings() -> str:
+    return side_files.read_settings(Study.from_environment()).model_dump_json()
+
+
+@udf("varchar", "varchar", "varchar", "boolean", returns=_SERIES_SETTINGS)
+def series_settings(settings: str, subject: str, grade: str, has_gender: bool) -> dict[str, Any]:
+    own = from_json(settings).for_series(subject, grade)
+    groups = [("gender",)] * has_gender + [tuple(dict.fromkeys(map(own.group_name, group))) for group in own.groups]
+    return {name: getattr(own, name) for name in _AS_GIVEN} | {
+        "scale_mean": own.scale.mean,
+        "scale_sd": own.scale.sd,
+        "base_years": own.base_year,
+        "groups": list(map(list, dict.fromkeys(groups))),
+        "codes": [{"code": code, "meaning": meaning} for code, meaning in own.codes.meanings],
+        "reading": own.model_dump_json(include={"columns", "groups", "ignore", "replicates"}),
+    }
