@@ -35,7 +35,9 @@ class _Item:
     steps: dict[int, float] = field(default_factory=dict)  # by the score reached
 
 
-def read_bank(path: Path, settings: SeriesSettings, subject: str, grade: str, problems: list[Problem]) -> list[dict[str, Any]]:
+def read_bank(
+    path: Path, settings: SeriesSettings, subject: str, grade: str, problems: list[Problem]
+) -> list[dict[str, Any]]:
     bank = settings.item_bank
     assert bank
     items: dict[tuple[str, int | None, int | None], _Item] = {}
@@ -55,7 +57,10 @@ def read_bank(path: Path, settings: SeriesSettings, subject: str, grade: str, pr
             fresh = _Item(row, slope, model, row.get("lowest_score", whole(0)) or 0)
             item = items.setdefault((name, row.get("base_year", YEAR), row.get("first_year", YEAR)), fresh)
             if set(steps) & set(item.steps) or item.slope != slope:
-                row.report("item", f"has other parameters on line {item.row.line}. Give one discrimination, and each step once.")
+                row.report(
+                    "item",
+                    f"has other parameters on line {item.row.line}. Give one discrimination, and each step once.",
+                )
             item.steps |= steps
     if not items:
         raise Unreadable(
@@ -75,7 +80,9 @@ def _steps(row: Row, bank: ItemBank) -> dict[int, float]:
     if not steps:
         steps = {row.get("step", whole(1)) or 1: row.get(bank.form, REAL)}
         if bank.form == "difficulty" and row.get("d1"):
-            row.report("d1", "is not read under `form: difficulty`. Give the difficulty of each step as b1, b2 and so on.")
+            row.report(
+                "d1", "is not read under `form: difficulty`. Give the difficulty of each step as b1, b2 and so on."
+            )
     return {step: value for step, value in steps.items() if value is not None}
 
 
@@ -84,7 +91,9 @@ def _check_model(row: Row, slope: float | None) -> None:
         row.report("discrimination", "is not above zero. Remove the item from the bank.")
     for name, neutral in {"guessing": 0, "u": 1, "a2": 0, "d0": 0}.items():
         if row.get(name, REAL) not in (None, neutral):
-            row.report(name, f"is not {neutral}. Only one-dimensional 2PL, partial credit and graded items can be held.")
+            row.report(
+                name, f"is not {neutral}. Only one-dimensional 2PL, partial credit and graded items can be held."
+            )
 
 
 def _parameters(item: _Item, bank: ItemBank, default_model: str) -> dict[str, Any]:
@@ -103,5 +112,7 @@ def _parameters(item: _Item, bank: ItemBank, default_model: str) -> dict[str, An
     elif is_graded and not is_falling:
         item.row.report("item", "is graded, but its steps are not in order of difficulty. Check `form` and its model.")
     elif item.model is None and not is_graded and is_falling and bank.form == "intercept" and item.row.get("d2"):
-        item.row.report("item", "has d1 and d2 but no d0, as mirt's graded items do. Add a column `model`: gpcm or graded.")
+        item.row.report(
+            "item", "has d1 and d2 but no d0, as mirt's graded items do. Add a column `model`: gpcm or graded."
+        )
     return {"is_graded": is_graded, "slope": slope, "scores": scores, "intercepts": intercepts.tolist()}

@@ -89,7 +89,9 @@ def split_by_cohort(
         columns[name] = raw.mapped(read)
         if (is_bad := columns[name].is_blank & applies.get(name, True)).any():
             row, header = is_bad.argmax(), sheet.headers[named[name]] if name in named else f"{name} (from the path)"
-            problems.append(cell_problem(name, sheet.source, sheet.lines[row], header, raw.text(row), is_bad.sum(), remedy))
+            problems.append(
+                cell_problem(name, sheet.source, sheet.lines[row], header, raw.text(row), is_bad.sum(), remedy)
+            )
             is_placed &= ~is_bad
 
     keys = [columns.get(name, blank) for name in COHORT_COLUMNS]

@@ -33,7 +33,9 @@ class _Dialect:
 
 
 def encoding_of(content: bytes) -> str:
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
+    )
     if not matches:
         raise NotATable(" is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return min((match.encoding for match in matches), key=_ENCODINGS.index)
@@ -133,7 +135,10 @@ def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Co
                     encoding=encoding,
                 ),
                 pyarrow.csv.ParseOptions(
-                    dialect.delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_other_width
+                    delimiter=dialect.delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_other_width,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
             ):

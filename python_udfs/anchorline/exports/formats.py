@@ -139,7 +139,10 @@ def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[lis
 
 
 def _could_be_table(rows: list[list[str]], known: Collection[str]) -> bool:
-    return any(header.filled_count(row) > 3 or (header.filled_count(row) > 1 and header.known_count(row, known)) for row in rows)
+    return any(
+        header.filled_count(row) > 3 or (header.filled_count(row) > 1 and header.known_count(row, known))
+        for row in rows
+    )
 
 
 def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:

@@ -54,10 +54,10 @@ def _split(patterns: Mask, counts: Indices) -> Mask | None:
     searched = _sample(counts)
     block = _clearest_block(patterns[searched > 0].astype(np.float32), searched[searched > 0].astype(np.float32))
     if block is not None:
-        return patterns[:, block].any(axis=1)
+        return np.asarray(patterns[:, block].any(axis=1))
     # A few stray answers must not turn an item into a blank for everyone else.
     is_rare = searched[searched > 0] @ patterns[searched > 0] < _RARE_SHARE * searched.sum()
-    has_rare = patterns[:, is_rare].any(axis=1)
+    has_rare = np.asarray(patterns[:, is_rare].any(axis=1))
     return has_rare if 0 < counts[has_rare].sum() < counts.sum() / 2 else None
 
 

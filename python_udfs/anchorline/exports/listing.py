@@ -34,7 +34,9 @@ def list_exports(study: Study, settings: Settings) -> list[dict[str, Any]]:
         folder = unclaimed.pop(key, None) or staging / f"{key}-{secrets.token_hex(4)}"
         folder.mkdir(exist_ok=True)
         readable_name = os.fsencode(file).decode(errors="replace")
-        listing.append({"file": readable_name, "path": os.fsencode(file), "bytes": status.st_size, "input_key": folder.name})
+        listing.append(
+            {"file": readable_name, "path": os.fsencode(file), "bytes": status.st_size, "input_key": folder.name}
+        )
     for folder in unclaimed.values():
         shutil.rmtree(folder, ignore_errors=True)
     return listing
@@ -43,8 +45,11 @@ def list_exports(study: Study, settings: Settings) -> list[dict[str, Any]]:
 def _files(exports: Path) -> list[Path]:
     files: list[Path] = []
     seen = set()
-    # A folder that cannot be listed stands as a file, which is then refused.
-    for folder, folders, names in os.walk(exports, lambda error: files.append(Path(error.filename)), followlinks=True):
+
+    def list_for_refusal(unlistable: OSError) -> None:
+        files.append(Path(unlistable.filename))
+
+    for folder, folders, names in os.walk(exports, onerror=list_for_refusal, followlinks=True):
         if (real := Path(folder).resolve()) in seen:
             folders.clear()
             continue

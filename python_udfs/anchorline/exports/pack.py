@@ -1,6 +1,5 @@
 """Packs a cohort: who took part, on which form, with which scores and background."""
 
-
 from itertools import accumulate, pairwise
 from typing import Any
 

@@ -24,7 +24,9 @@ def check_size(pupil_count: int, item_count: int) -> None:
         )
 
 
-def wide_part(sheet: Sheet, layout: Layout, codes: Collection[str], problems: list[Problem]) -> tuple[Part, list[Tally]]:
+def wide_part(
+    sheet: Sheet, layout: Layout, codes: Collection[str], problems: list[Problem]
+) -> tuple[Part, list[Tally]]:
     if stray := [name for name in ("item", "score", "max_score") if name in layout.named]:
         raise Unreadable(
             f" has the column {sheet.headers[layout.named[stray[0]]]}, but a long file needs both `item` and `score`. "
@@ -53,7 +55,9 @@ def wide_part(sheet: Sheet, layout: Layout, codes: Collection[str], problems: li
     return Part(sheet.source, False, sheet.lines, *_background(sheet, layout), items), tallies
 
 
-def long_part(sheet: Sheet, layout: Layout, codes: Collection[str], problems: list[Problem]) -> tuple[Part, list[Tally]]:
+def long_part(
+    sheet: Sheet, layout: Layout, codes: Collection[str], problems: list[Problem]
+) -> tuple[Part, list[Tally]]:
     def report(kind: str, place: int, rows: Indices, remedy: str) -> None:
         header, text = sheet.headers[place], sheet.columns[place].text(rows[0])
         problems.append(cell_problem(kind, sheet.source, sheet.lines[rows[0]], header, text, len(rows), remedy))

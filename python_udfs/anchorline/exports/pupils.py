@@ -91,7 +91,11 @@ def _recode(part: Part, recoding: Recoding, cells: Mapping[str, NDArray[np.uint8
         if item in written and (is_twice := (recoded >= ZERO) & (cells[item] >= ZERO)).any():
             row = is_twice.argmax()
             remedy = f"is a second score, since items.csv makes this the same item as {written[item]}. Check `same_as`."
-            problems.append(cell_problem("same_as", part.source, part.lines[row], own_name, column.text(row), is_twice.sum(), remedy))
+            problems.append(
+                cell_problem(
+                    "same_as", part.source, part.lines[row], own_name, column.text(row), is_twice.sum(), remedy
+                )
+            )
         np.maximum(cells[item], recoded, out=cells[item])
         written[item] = own_name
 
@@ -128,5 +132,7 @@ def _one_row_each(pupils: Pupils, is_long: Mask) -> Pupils:
             pupils.report("conflict", name, column, differs & ~is_twice, remedy)
         return filled_in
 
-    whole = replace(pupils, named=merged(pupils.named), groups=merged(pupils.groups), replicates=merged(pupils.replicates))
+    whole = replace(
+        pupils, named=merged(pupils.named), groups=merged(pupils.groups), replicates=merged(pupils.replicates)
+    )
     return whole[np.flatnonzero(is_first)]

@@ -37,7 +37,9 @@ def read_export(path: Path, file: str, settings: Settings, staged: Path) -> Cont
     known = known_headers(settings)
     try:
         if kind in _OTHER_DATA:
-            raise Unreadable(" is in a format that is not read. Unpack it or save it as CSV, or move it out of exports.")
+            raise Unreadable(
+                " is in a format that is not read. Unpack it or save it as CSV, or move it out of exports."
+            )
         contents.fingerprint = formats.fingerprint(path)
         sheets, contents.passed_over = formats.read_sheets(path, file, known)
         if could_be_notes and len(sheets[0].headers) < 3 and not known_count(sheets[0].headers, known):

@@ -31,7 +31,9 @@ def read_clusters(pupils: Pupils) -> Indices | None:
     column = pupils.named.get("cluster")
     if column is None or column.is_blank.all():
         return None
-    pupils.report("cluster", "cluster", column, column.is_blank, "is not a cluster. Give every pupil who took part one.")
+    pupils.report(
+        "cluster", "cluster", column, column.is_blank, "is not a cluster. Give every pupil who took part one."
+    )
     return column.mapped(str.lower).ranks()
 
 
@@ -41,7 +43,9 @@ def read_replicates(pupils: Pupils, design: Replicates | None, weights: Floats |
         return None
     columns = {name: column for name, column in pupils.replicates.items() if not column.is_blank.all()}
     if len(columns) < 2 or weights is None:
-        wanted = f"{design.prefix}1, {design.prefix}2 and so on" if design.prefix else f"{design.zone} and {design.half}"
+        wanted = (
+            f"{design.prefix}1, {design.prefix}2 and so on" if design.prefix else f"{design.zone} and {design.half}"
+        )
         message = (
             f"{pupils.sources.text(0)}, line {pupils.lines[0]}: `replicates` needs a weight column and the columns "
             f"{wanted}. Add them, or set `replicates` only for the series that have them."

@@ -85,7 +85,8 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
     factors = list(dict.fromkeys(name for variant in settings.variants for name in variant.complexity_factors))
     names = _spellings(settings, "item", "subject", "grade", "max_score", "same_as", "use", "testlet", *factors)
     names |= {"item": [*names["item"], "question"], "max_score": [*names["max_score"], "item_max", "max"]}
-    items, lines = [], {}
+    items = []
+    lines: dict[tuple[str, ...], int] = {}
     for row in read_rows(path, path.name, names, ["item", *factors], problems):
         item = {
             "line": row.line,
@@ -109,7 +110,8 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
 
 def _read_reported(path: Path, settings: Settings, problems: list[Problem]) -> Rows:
     names = _spellings(settings, "subject", "grade", "year", "group_type", "group_value") | {"mean": ["estimate"]}
-    means, lines = [], {}
+    means = []
+    lines: dict[str, int] = {}
     for row in read_rows(path, path.name, names, ["year", "mean"], problems):
         group_type, group_value = row.get("group_type") or "all", row.get("group_value") or "all"
         is_whole_cohort = group_type.lower() == "all"

@@ -39,7 +39,9 @@ def whole(lowest: int, highest: int = limits.SCORE) -> Kind:
 
 
 def one_of(words: Mapping[str, Any]) -> Kind:
-    return Kind(lambda text: words.get(text.lower()), f"is not known. Write one of {', '.join(dict.fromkeys(words.values()))}.")
+    return Kind(
+        lambda text: words.get(text.lower()), f"is not known. Write one of {', '.join(dict.fromkeys(words.values()))}."
+    )
 
 
 TEXT = Kind(str, "is not allowed. Fill it in.")
@@ -65,7 +67,9 @@ class Row:
         return value
 
     def report(self, name: str, remedy: str) -> None:
-        self.problems.append(cell_problem(self.source, self.source, self.line, name, self.cells.get(name, ""), 1, remedy))
+        self.problems.append(
+            cell_problem(self.source, self.source, self.line, name, self.cells.get(name, ""), 1, remedy)
+        )
 
 
 def read_rows(
@@ -75,7 +79,11 @@ def read_rows(
     ours = {header_key(spelling): name for name, others in names.items() for spelling in (*others, name)}
     sheet = formats.read_sheets(path, source, ours)[0][0]
     # R writes the names of items as row names.
-    if "item" in required and not known_count(sheet.headers, {k for k in ours if ours[k] == "item"}) and not sheet.headers[0]:
+    if (
+        "item" in required
+        and not known_count(sheet.headers, {k for k in ours if ours[k] == "item"})
+        and not sheet.headers[0]
+    ):
         sheet = replace(sheet, headers=["item", *sheet.headers[1:]])
     sheet = tidied(sheet)
     columns: dict[str, list[str]] = {}

@@ -51,5 +51,7 @@ class Validation:
         ]
         suite = self._context.suites.add(gx.ExpectationSuite(name, expectations=expectations))
         batch = self._source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name)
-        definition = self._context.validation_definitions.add(gx.ValidationDefinition(name=name, data=batch, suite=suite))
+        definition = self._context.validation_definitions.add(
+            gx.ValidationDefinition(name=name, data=batch, suite=suite)
+        )
         return definition.run(batch_parameters={"dataframe": frame}, result_format="COMPLETE")

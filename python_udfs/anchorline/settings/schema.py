@@ -29,7 +29,9 @@ def _our_names(columns: dict[str, list[str]]) -> dict[str, list[str]]:
     ours = {header_key(name): OTHER_NAMES.get(name, name) for name in (*COLUMNS, *OTHER_NAMES)}
     for name in columns:
         if header_key(name) not in ours:
-            raise ValueError(f"`{name}` is not one of our names; write `our name: your header`. {suggestion(name, COLUMNS)}")
+            raise ValueError(
+                f"`{name}` is not one of our names; write `our name: your header`. {suggestion(name, COLUMNS)}"
+            )
     return {ours[header_key(name)]: headers for name, headers in columns.items()}
 
 
@@ -58,7 +60,9 @@ class Section(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict) and (unknown := [key for key in given if key not in cls.model_fields]):
-            raise ValueError(" ".join(f"`{key}` is not a setting. {suggestion(key, cls.model_fields)}" for key in unknown))
+            raise ValueError(
+                " ".join(f"`{key}` is not a setting. {suggestion(key, cls.model_fields)}" for key in unknown)
+            )
         return given
 
 
@@ -81,17 +85,17 @@ class Codes(Section):
 
 class Scale(Section):
     mean: float = 50
-    sd: float = Field(10, gt=0)
+    sd: float = Field(default=10, gt=0)
 
 
 class Replicates(Section):
     """Either columns of replicate weights (`prefix`, `fay`), or jackknife zones (`zone`, `half`, `per_zone`)."""
 
-    prefix: str | None = Field(None, min_length=1)
-    fay: float | None = Field(None, ge=0, lt=1)
+    prefix: str | None = Field(default=None, min_length=1)
+    fay: float | None = Field(default=None, ge=0, lt=1)
     zone: str | None = None
     half: str | None = None
-    per_zone: int | None = Field(None, ge=1, le=2)
+    per_zone: int | None = Field(default=None, ge=1, le=2)
 
     @model_validator(mode="after")
     def _require_one_design(self) -> Self:
@@ -121,19 +125,19 @@ class SeriesSettings(Section):
     blanks: Annotated[Literal["missing", "wrong"] | None, AnyCase] = None
     polytomous_model: Annotated[Literal["gpcm", "graded"], AnyCase] = "gpcm"
     drift: Annotated[Literal["free", "keep"], AnyCase] = "free"
-    anchor_min_years: int = Field(2, ge=2, le=1000)
-    anchor_min_items: int = Field(6, ge=1, le=10_000)
+    anchor_min_years: int = Field(default=2, ge=2, le=1000)
+    anchor_min_items: int = Field(default=6, ge=1, le=10_000)
     scale: Scale = Scale()
     percentiles: Annotated[OneOrMore[Percentile], AfterValidator(_rising)] = [5, 10, 25, 50, 75, 90, 95]
     levels: Annotated[OneOrMore[float], AfterValidator(_rising), Field(min_length=1)] | None = None
-    min_group_size: int = Field(10, ge=1, le=1_000_000)
+    min_group_size: int = Field(default=10, ge=1, le=1_000_000)
     final_through: Year | None = None
     base_year: Annotated[OneOrMore[Year], AfterValidator(_rising)] = []
     scale_grade: Label | None = None
     reference_occasion: Annotated[Literal["pre", "post"], AnyCase] = "post"
     complexity_factors: OneOrMore[str] = []
     anchors_from_factors: bool = False
-    plausible_values: int = Field(0, ge=0, le=100)
+    plausible_values: int = Field(default=0, ge=0, le=100)
     replicates: Replicates | None = None
     item_bank: ItemBank | None = None
 

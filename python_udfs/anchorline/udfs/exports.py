@@ -23,9 +23,12 @@ _PARTS = rows(
     f"part integer, source varchar, {_SERIES}, year integer, occasion varchar, "
     "pupil_count integer, has_ids boolean, has_gender boolean"
 )
-_TALLIES = rows("part integer, item varchar, text varchar, max_score varchar, response_count integer, first_line integer")
+_TALLIES = rows(
+    "part integer, item varchar, text varchar, max_score varchar, response_count integer, first_line integer"
+)
 _CONTENTS = f"""struct(
-    fingerprint varchar, headers varchar[], parts {_PARTS}, tallies {_TALLIES}, problems {_PROBLEMS}, passed_over varchar[]
+    fingerprint varchar, headers varchar[], passed_over varchar[],
+    parts {_PARTS}, tallies {_TALLIES}, problems {_PROBLEMS}
 )"""
 _REGISTER = rows(
     f"line integer, item varchar, {_SERIES}, max_score integer, same_as varchar, use varchar, testlet varchar, "
@@ -43,7 +46,9 @@ _SIDE_FILES = f"""struct(
 _PACKED_FIELDS = {
     "pupil_count": "integer",
     "forms": FORMS,
-    "form_sizes": rows("form varchar, form_number integer, items varchar[], first_position integer, pupil_count integer"),
+    "form_sizes": rows(
+        "form varchar, form_number integer, items varchar[], first_position integer, pupil_count integer"
+    ),
     "form_items": rows("item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double"),
     "pupils": rows("pupil_id varchar"),
     "cell_ids": "integer[]",
