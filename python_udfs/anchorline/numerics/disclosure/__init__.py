@@ -1,0 +1,1 @@
+"""Which groups of a cohort may be published."""

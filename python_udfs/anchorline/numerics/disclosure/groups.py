@@ -1,0 +1,49 @@
+"""A cohort's groups, and what the last release said of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from anchorline.numerics.arrays import Flags, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Group 0 is the whole cohort. The groups of one grouping share no cell."""
+
+    membership: sparse.csr_array  # (groups, cells), of 0 and 1
+    groupings: Integers  # (groups,) numbered from 0
+    counts: Integers  # (cells,) pupils
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return self.membership @ self.counts
+
+    @cached_property
+    def occupied_cells(self) -> list[list[int]]:
+        occupied = sparse.csr_array(self.membership * (self.counts > 0))
+        occupied.eliminate_zeros()
+        cells, starts = occupied.indices.tolist(), occupied.indptr.tolist()
+        return [cells[starts[group] : starts[group + 1]] for group in range(len(self.groupings))]
+
+    @cached_property
+    def nesting(self) -> tuple[Integers, Integers]:
+        """Every pair of a group and another that it holds entirely."""
+        shared = sparse.coo_array((self.membership * self.counts) @ self.membership.T)
+        outer, inner = shared.coords
+        is_nested = (shared.data == self.sizes[inner]) & (shared.data > 0) & (outer != inner)
+        return outer[is_nested], inner[is_nested]
+
+
+@dataclass(frozen=True)
+class Released:
+    sizes: Floats  # (groups,) NaN for a group that was hidden or did not exist
+    is_hidden: Flags  # (groups,)
+    minimum: int
+    kept_any: bool = False  # whether some group showed the figures of a still earlier release
+
+    @property
+    def is_shown(self) -> Flags:
+        return ~np.isnan(self.sizes)

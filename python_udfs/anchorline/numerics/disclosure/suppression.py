@@ -1,0 +1,40 @@
+"""Hides small groups, and as few others as will keep a reader from working the small ones out."""
+
+import numpy as np
+
+from anchorline.numerics.arrays import Flags
+from anchorline.numerics.disclosure.groups import Groups, Released
+from anchorline.numerics.disclosure.span import Span
+
+
+def hidden_groups(groups: Groups, minimum: int, released: Released, withheld: Flags | bool = False) -> Flags:
+    """`withheld` groups are hidden for a reason of the caller's. A count of zero reveals nobody, and is shown."""
+    is_as_released = released.is_hidden | (released.sizes == groups.sizes)
+    if minimum == released.minimum and released.is_shown[0] and is_as_released.all():
+        return released.is_hidden | withheld
+
+    span = Span(groups.counts.tolist(), minimum)
+    # A group that will keep its released figures rests on the pupils that it had then.
+    sizes_shown = np.where(np.abs(groups.sizes - released.sizes) < minimum, released.sizes, groups.sizes)
+    sizes_shown[0] = groups.sizes[0]
+    is_small = ((groups.sizes > 0) & (groups.sizes < minimum)) | ((sizes_shown > 0) & (sizes_shown < minimum))
+    stays_hidden = _stays_hidden(groups, minimum, released)
+    for group in np.flatnonzero(stays_hidden & np.logical_not(withheld) & (groups.sizes >= minimum)):
+        span.forbid(groups.occupied_cells[group])
+
+    is_hidden = is_small | stays_hidden | withheld
+    # What is offered last is what gets hidden: small groups before large, and new ones before those already out.
+    order = np.lexsort((-groups.sizes, ~released.is_shown))
+    for group in order[~is_hidden[order]].tolist():
+        is_hidden[group] = not span.add_if_safe(groups.occupied_cells[group])
+    return is_hidden
+
+
+def _stays_hidden(groups: Groups, minimum: int, released: Released) -> Flags:
+    """Showing a group that was hidden would open up the last release, unless it has clearly outgrown what it was."""
+    if minimum < released.minimum or minimum == 1:
+        return np.zeros_like(released.is_hidden)
+    whole = released.sizes[0] if released.is_shown[0] else released.minimum - 1
+    shown_in_grouping = np.bincount(groups.groupings, np.nan_to_num(released.sizes))
+    most_it_was = whole - shown_in_grouping[groups.groupings]
+    return released.is_hidden & (groups.sizes < most_it_was + minimum)

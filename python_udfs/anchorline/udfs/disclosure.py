@@ -1,0 +1,53 @@
+"""Disclosure control of one cohort's groups."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from anchorline.numerics.arrays import Flags
+from anchorline.numerics.disclosure.groups import Groups, Released
+from anchorline.numerics.disclosure.keeping import kept_groups
+from anchorline.numerics.disclosure.suppression import hidden_groups
+from anchorline.udfs.declare import rows, udf
+
+_COUNTS = "pupil_count integer, exempt integer, absent integer"
+_GROUP = "group_type varchar, group_value varchar"
+
+
+@udf(
+    rows(_COUNTS),
+    rows(f"{_GROUP}, cell_ids integer[], was_listed boolean, was_kept boolean, {_COUNTS}"),
+    "integer",
+    "integer",
+    returns=rows(f"{_GROUP}, treatment varchar, exempt integer, absent integer"),
+)
+def protect_groups(cells: pa.Table, groups: pa.Table, minimum: int, released_minimum: int | None) -> dict[str, Any]:
+    """Each group's treatment, and the exempt and absent counts that it may show.
+
+    `cells` are in the order of their ids. `groups` start with the whole cohort, and hold the last release's counts.
+    """
+    cell_ids = groups["cell_ids"].combine_chunks()
+    members = cell_ids.flatten().to_numpy()
+    starts = np.r_[0, np.cumsum(cell_ids.value_lengths().to_numpy())]
+    membership = sparse.csr_array((np.ones(len(members), np.int64), members, starts), (len(groups), len(cells)))
+    groupings = groups["group_type"].combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
+    was_listed, kept_any = groups["was_listed"].to_numpy(), groups["was_kept"].to_numpy().any()
+
+    def protect(count: str, withheld: Flags) -> tuple[Flags, Flags, pa.Array]:
+        counted = Groups(membership, groupings, cells[count].to_numpy().astype(np.int64))
+        sizes = groups[count].to_numpy().astype(float)
+        released = Released(sizes, was_listed & np.isnan(sizes), released_minimum or 0, kept_any)
+        is_hidden = hidden_groups(counted, minimum, released, withheld)
+        is_kept = kept_groups(counted, minimum, released, is_hidden)
+        return is_hidden, is_kept, pa.array(np.where(is_kept, sizes, counted.sizes).astype(np.int32), mask=is_hidden)
+
+    is_hidden, is_kept, _ = protect("pupil_count", withheld=membership @ cells["pupil_count"].to_numpy() == 0)
+    return {
+        "group_type": groups["group_type"].combine_chunks(),
+        "group_value": groups["group_value"].combine_chunks(),
+        "treatment": np.select([is_hidden, is_kept], ["suppressed", "kept"], "published"),
+        "exempt": protect("exempt", is_hidden)[2],
+        "absent": protect("absent", is_hidden)[2],
+    }
