@@ -10,10 +10,14 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
+# BI drivers still embed DuckDB 1.x, so a test opens a release with it.
+.venv/duckdb-1: | $(READY)
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ duckdb==1.4.1
+
 demo: $(READY)
 	$(BIN)/anchorline demo
 
-test: $(READY)
+test: $(READY) .venv/duckdb-1
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)

@@ -1,19 +1,88 @@
 """The dbt-duckdb plugin that profiles.yml loads."""
 
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
 from typing import Any
 
+import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
-from duckdb import DuckDBPyConnection
+from dbt_common.exceptions import DbtRuntimeError
 
-from anchorline.study import Study
+from anchorline.publishing import warehouse
+from anchorline.publishing.lock import lock_study
+from anchorline.refusal import Refusal
+from anchorline.study import STUDY_VARIABLE, Study
 from anchorline.udfs import register_all
+
+_SECONDS_TO_STOP = 0.5
 
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
-        Study.from_environment().work.mkdir(exist_ok=True)
+        try:
+            study = _study()
+            self._lock = lock_study(study)
+        except Refusal as refusal:
+            raise DbtRuntimeError(str(refusal)) from None  # Any other error gets a traceback from dbt.
+        # Another project's database is not ours to repair.
+        is_ours = Path(self.creds.path).resolve() == study.warehouse.resolve()  # type: ignore[union-attr]
+        self._warehouse = study.warehouse if is_ours else None
+        if self._warehouse:
+            warehouse.make_usable(self._warehouse)
 
-    def configure_connection(self, conn: DuckDBPyConnection) -> None:
+    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.
         conn.execute("set global arrow_large_buffer_size = true")
         register_all(conn)
+
+    def modify_cursor(self, cursor: Any) -> Any:
+        return _WatchedCursor(cursor, self._warehouse)
+
+
+def _study() -> Study:
+    if not os.environ.get(STUDY_VARIABLE):
+        raise Refusal(f"{STUDY_VARIABLE} is not set. Set it to the study's folder.")
+    study = Study.from_environment()
+    if not study.folder.is_dir():
+        raise Refusal(f"There is no folder {study.folder}. Correct {STUDY_VARIABLE}, or run `anchorline init`.")
+    return study
+
+
+class _WatchedCursor:
+    """Stops promptly on Ctrl-C, and notices damage that opening the warehouse did not show."""
+
+    def __init__(self, cursor: Any, own_warehouse: Path | None) -> None:
+        self._cursor = cursor
+        self._warehouse = own_warehouse
+        self._is_running = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cursor, name)
+
+    def execute(self, *arguments: Any) -> Any:
+        self._is_running = True
+        try:
+            return self._cursor.execute(*arguments)
+        except duckdb.Error as error:
+            if self._warehouse and "Corrupt database file" in str(error):
+                warehouse.discard(self._warehouse)
+                raise DbtRuntimeError(f"{self._warehouse} was damaged and has been removed. Build again.") from error
+            raise
+        finally:
+            self._is_running = False
+
+    def interrupt(self) -> None:
+        self._cursor.interrupt()
+        # dbt also interrupts for --fail-fast, which should end in its usual report.
+        if isinstance(sys.exception(), KeyboardInterrupt):
+            timer = threading.Timer(_SECONDS_TO_STOP, self._exit_if_running)
+            timer.daemon = True
+            timer.start()
+
+    def _exit_if_running(self) -> None:
+        # DuckDB cannot interrupt a UDF, and a build is safe to kill at any moment.
+        if self._is_running:
+            os._exit(128 + signal.SIGINT)

@@ -1,0 +1,63 @@
+{#
+    The last select of a published model: the rows of `proposed`, each by its `treatment`.
+
+    A 'suppressed' row keeps only its `keys`, `labels` and `current` columns. A 'kept' row is the last release's, or
+    suppressed if that has none. So is a row for which the condition `frozen` holds, and one that differs from the
+    last release's only by rounding. `current` columns never come from the last release.
+#}
+{% macro disclosed(proposed, keys, labels=[], current=[], frozen='false') -%}
+    {%- if execute is true -%}
+        {%- set columns = model.columns.values() | list -%}
+        {%- set is_carried -%}
+            proposed.treatment <> 'suppressed' and released.status <> 'suppressed' and (
+                proposed.treatment = 'kept' or proposed.status = released.status and (
+                    ({{ frozen }}) or true
+                    {%- for column in columns if column.name not in keys + current %}
+                        and (
+                            proposed.{{ column.name }} is not distinct from released.{{ column.name }}
+                            {%- if column.data_type == 'double' %}
+                                or abs(proposed.{{ column.name }} - released.{{ column.name }}) < 1e-9
+                            {%- endif %}
+                        )
+                    {%- endfor %}
+                )
+            )
+        {%- endset -%}
+        select
+            {%- for name in columns | map(attribute='name') %}
+                {% if name in keys + current -%}
+                    proposed.{{ name }}
+                {%- else -%}
+                    case
+                        when is_carried then released.{{ name }}
+                        when {{ 'true' if name in labels else "proposed.treatment = 'published'" }} then proposed.{{ name }}
+                        {{ "else 'suppressed'" if name == 'status' }}
+                    end
+                {%- endif %} as {{ name }},
+            {%- endfor %}
+        from (
+            select proposed, released, {{ is_carried }} as is_carried
+            from {{ proposed }} as proposed
+            left join {{ anchorline.released(model.name) }} as released on {{ anchorline.same_keys(keys) }}
+        )
+    {%- else -%}
+        select * from {{ proposed }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro same_keys(keys) -%}
+    {%- for key in keys %}proposed.{{ key }} is not distinct from released.{{ key }}{{ ' and ' if not loop.last }}{% endfor -%}
+{%- endmacro %}
+
+
+{# A percentile with fewer than five pupils beyond it is close to the score of one. #}
+{% macro has_few_beyond(percentile, pupil_count) -%}
+    ({{ pupil_count }} * least({{ percentile }}, 100 - {{ percentile }}) / 100 < 5 - 1e-9)
+{%- endmacro %}
+
+
+{# Whoever knows that a pupil is in such a group as good as knows the pupil's level. #}
+{% macro places_nearly_everyone(largest_share, pupil_count, min_group_size) -%}
+    ({{ largest_share }} >= 0.9 and (1 - {{ largest_share }}) * {{ pupil_count }} < {{ min_group_size }})
+{%- endmacro %}

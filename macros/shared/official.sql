@@ -1,0 +1,53 @@
+{#
+    An official table: the model `proposed_<name>` after disclosure control, with the last release's final rows in place
+    of its own, except in the years that are being revised.
+#}
+{% macro official(table, labels=[], years=['year']) -%}
+    {{ per_release() }}
+    -- depends_on: {{ ref('revision_gate') }}
+    {{ disclosed(ref('proposed_' ~ table), dimensions_of(table), labels, ['is_provisional'], is_frozen(years)) }}
+{%- endmacro %}
+
+
+{% macro is_frozen(years) -%}
+    not released.is_provisional
+    {%- for year in years %}
+        and (proposed.subject, proposed.grade, proposed.{{ year }})
+        not in (select distinct (subject, grade, year) from {{ ref('moved_figures') }})
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# The final figures of the last release's `table` that its proposed rows would move by over `tolerance`, or withdraw. #}
+{% macro moved_in(table, measures, tolerance, year='year', detail='null') -%}
+
+    {%- set has_moved -%}
+        old_value is not null and coalesce(abs(new_value - old_value) > {{ tolerance }}, true)
+    {%- endset -%}
+    select * from (
+        select
+            released.subject,
+            released.grade,
+            released.{{ year }} as year,
+            '{{ table }}' as table_name,
+            released.group_type,
+            released.group_value,
+            {{ detail }}::varchar as detail,
+            unnest({{ measures }}) as measure,
+            unnest([{% for measure in measures %}released.{{ measure }}::double, {% endfor %}]) as old_value,
+            unnest([
+                {%- for measure in measures %}if(proposed.treatment = 'published', proposed.{{ measure }}, null)::double, {% endfor -%}
+            ]) as new_value
+        from {{ released(table) }} as released
+        left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table)) }}
+        where not released.is_provisional and proposed.treatment is distinct from 'kept'
+    ) as figures
+    where {{ has_moved }}
+{%- endmacro %}
+
+
+{% macro dimensions_of(table) -%}
+    {%- if execute is true -%}
+        {{- return(graph.nodes['model.anchorline.' ~ table].config.meta.dimensions) -}}
+    {%- endif -%}
+{%- endmacro %}

@@ -1,0 +1,35 @@
+"""The private warehouse holds nothing that cannot be made again, so it is never a reason for a build to fail."""
+
+import shutil
+from pathlib import Path
+
+import duckdb
+
+
+def make_usable(warehouse: Path) -> None:
+    """Call this only under the study's lock: whoever else has the file open is then no build."""
+    if _error_on_opening(warehouse) and warehouse.is_file():
+        # If someone is reading it, they keep the file that they opened, and its lock.
+        for path in filter(Path.exists, _files(warehouse)):
+            Path(shutil.copy(path, path.with_suffix(".copy"))).replace(path)
+        if _error_on_opening(warehouse):
+            discard(warehouse)
+
+
+def discard(warehouse: Path) -> None:
+    for path in _files(warehouse):
+        path.unlink(missing_ok=True)
+
+
+def _files(warehouse: Path) -> list[Path]:
+    return [Path(f"{warehouse}.wal"), warehouse]
+
+
+def _error_on_opening(warehouse: Path) -> bool:
+    try:
+        duckdb.connect(warehouse).close()
+    except duckdb.ConnectionException:
+        return False  # This process has it open already, with other options.
+    except (duckdb.Error, UnicodeDecodeError):
+        return True
+    return False

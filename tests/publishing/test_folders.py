@@ -1,0 +1,170 @@
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+from anchorline.publishing import history, warehouse
+from anchorline.publishing.lock import StudyBusy, lock_study
+from anchorline.refusal import Refusal
+from anchorline.study import Study
+from support import releases
+from support.releases import release, trend_rows
+
+OLD, NEW = trend_rows(50.0), trend_rows(60.0)
+
+# Publishes once for each copy of the study, in a child that is killed at one more file operation than the last.
+KILLER = """
+import os, shutil, signal, sys
+from support.releases import release, trend_rows
+
+def die_at(point):
+    left = [point]
+    def count(event, arguments):
+        is_change = event in ("os.rename", "os.symlink", "os.mkdir", "os.chmod", "os.rmdir", "os.remove")
+        if is_change or (event == "open" and "published" in str(arguments[0])):
+            left[0] -= 1
+            if left[0] < 0:
+                os.kill(os.getpid(), signal.SIGKILL)
+    sys.addaudithook(count)
+
+release(sys.argv[1] + "/warm", trend_rows(1.0))
+for point in range(1000):
+    study = shutil.copytree(sys.argv[1] + "/first", f"{sys.argv[1]}/killed{point}", symlinks=True)
+    if (child := os.fork()) == 0:
+        die_at(point)
+        release(study, trend_rows(60.0))
+        os._exit(0)
+    if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != -signal.SIGKILL:
+        break
+"""
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def rows_in(folder):
+    with duckdb.connect(folder.resolve() / "trends.duckdb", read_only=True) as connection:
+        return connection.execute("from scale_trends").fetchall()
+
+
+def listing(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_kill_at_any_file_operation_leaves_whole_releases_and_the_next_build_works(tmp_path):
+    first = contents(release(tmp_path / "first", OLD))
+    subprocess.run(
+        [sys.executable, "-c", KILLER, tmp_path], cwd=Path(releases.__file__).parents[1], check=True, timeout=300
+    )
+    studies = list(tmp_path.glob("killed*"))
+    assert len(studies) > 30
+    seen = set()
+    for study in studies:
+        published = study / "published"
+        assert contents(published / "releases" / "00001") == first
+        for folder in (published / "releases").iterdir():
+            assert listing(folder) == sorted(first)
+            assert rows_in(folder) == (OLD if folder.name == "00001" else NEW)
+        seen.add((len(listing(published / "releases")), (published / "latest").resolve(strict=True).name))
+        assert rows_in(release(study, NEW)) == NEW
+        assert listing(published / "releases") == ["00001", "00002"]
+    assert seen == {(1, "00001"), (2, "00001"), (2, "00002")}
+
+
+@pytest.mark.parametrize("largest_file", [100, 3000, 20_000, 300_000])
+def test_running_out_of_space_leaves_the_last_release(tmp_path, largest_file):
+    first = contents(release(tmp_path, OLD))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN
+    resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            release(tmp_path, NEW)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(tmp_path / "published" / "latest") == first
+    assert rows_in(release(tmp_path, NEW)) == NEW
+    assert listing(tmp_path / "published") == ["latest", "releases"]
+
+
+def test_a_copy_of_the_study_that_lost_or_followed_the_link_goes_on(tmp_path):
+    release(tmp_path / "first", OLD)
+    followed = shutil.copytree(tmp_path / "first", tmp_path / "followed")
+    (tmp_path / "first" / "published" / "latest").unlink()
+    for study in (followed, tmp_path / "first"):
+        assert release(study, NEW).readlink() == Path("releases/00002")
+
+
+@pytest.mark.parametrize("name", ["releases.parquet", "data_dictionary.json"])
+def test_a_damaged_last_release_is_refused(tmp_path, name):
+    path = release(tmp_path, OLD) / name
+    path.unlink()
+    path.write_text("{")
+    with pytest.raises(Refusal, match=name):
+        release(tmp_path, NEW)
+
+
+def test_a_deleted_last_release_is_refused(tmp_path):
+    shutil.rmtree(release(tmp_path, OLD).resolve())
+    with pytest.raises(Refusal, match="00001"):
+        release(tmp_path, NEW)
+
+
+def test_a_release_in_a_later_format_is_refused(tmp_path):
+    release(tmp_path, OLD, format_version=history.FORMAT_VERSION + 1)
+    with pytest.raises(Refusal, match="Upgrade"):
+        release(tmp_path, NEW)
+
+
+def holder(code, *arguments):
+    """Another process that runs the code and then waits for its input to close."""
+    script = f"import sys, pathlib; {code}; print(flush=True); sys.stdin.read()"
+    process = subprocess.Popen(
+        [sys.executable, "-c", script, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    assert process.stdout.readline()
+    return process
+
+
+def test_the_lock_keeps_out_a_second_build_and_dies_with_the_first(tmp_path):
+    code = "from anchorline.publishing.lock import *; held = lock_study(Study(pathlib.Path(sys.argv[1])))"
+    with holder(code, tmp_path) as first:
+        with pytest.raises(StudyBusy, match="already running"):
+            lock_study(Study(tmp_path))
+        first.kill()
+    held = lock_study(Study(tmp_path))
+    assert lock_study(Study(tmp_path)) is held
+
+
+def filled_warehouse(folder):
+    path = folder / "warehouse.duckdb"
+    with duckdb.connect(path) as connection:
+        connection.execute("create table kept as from range(100000)")
+    return path
+
+
+def tables_in(path):
+    with duckdb.connect(path) as connection:
+        return list(pd.Series(connection.execute("show tables").fetchnumpy()["name"]))
+
+
+@pytest.mark.parametrize("size", [0, 10, 5000, 20_000])
+def test_a_truncated_warehouse_is_discarded(tmp_path, size):
+    path = filled_warehouse(tmp_path)
+    path.write_bytes(path.read_bytes()[:size])
+    warehouse.make_usable(path)
+    assert tables_in(path) == []
+
+
+def test_someone_reading_the_warehouse_does_not_block_it_or_cost_its_contents(tmp_path):
+    path = filled_warehouse(tmp_path)
+    with holder("import duckdb; held = duckdb.connect(sys.argv[1], read_only=True)", path):
+        warehouse.make_usable(path)
+        assert tables_in(path) == ["kept"]

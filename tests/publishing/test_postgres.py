@@ -1,0 +1,75 @@
+import dataclasses
+import os
+
+import pytest
+
+from anchorline.publishing import postgres
+from anchorline.publishing.tables import Column
+from support.releases import TRENDS, release, trend_rows
+
+OLD, NEW = trend_rows(50.0), trend_rows(60.0)
+
+
+def load(folder, rows, **options):
+    postgres.load_if_configured(release(folder, rows, **options))
+
+
+def loaded(connection, table="anchorline.scale_trends"):
+    return set(connection.execute(f"select * from {table}").fetchall())
+
+
+def test_rows_and_comments_arrive_exactly(tmp_path, database):
+    load(tmp_path, OLD)
+    assert loaded(database) == set(OLD)
+    comment = database.execute("select col_description('anchorline.scale_trends'::regclass, 6)").fetchone()
+    assert comment == (TRENDS.columns[5].description,)
+
+
+def test_grants_views_and_an_open_reader_survive_a_load(tmp_path, database):
+    load(tmp_path, OLD)
+    database.execute("create view mine as select * from anchorline.scale_trends")
+    database.execute("create role reader; grant select on anchorline.scale_trends to reader")
+    with database.transaction():
+        database.execute("set transaction isolation level repeatable read")
+        assert loaded(database) == set(OLD)
+        load(tmp_path, NEW)
+        assert loaded(database) == set(OLD)
+    assert loaded(database, "mine") == set(NEW)
+    assert database.execute("select has_table_privilege('reader', 'anchorline.scale_trends', 'select')").fetchone()[0]
+
+
+def test_a_failed_load_changes_nothing_and_the_next_catches_up(tmp_path, database):
+    load(tmp_path, OLD)
+    database.execute("alter table anchorline.releases add constraint in_the_way check (release_id = '00001')")
+    with pytest.raises(postgres.LoadFailed, match="in_the_way"):
+        load(tmp_path, NEW)
+    assert loaded(database) == set(OLD)
+    database.execute("alter table anchorline.releases drop constraint in_the_way")
+    load(tmp_path, NEW)
+    assert loaded(database) == set(NEW)
+
+
+def test_a_release_that_is_there_already_is_not_loaded_again(tmp_path, database):
+    writers = "select distinct xmin::text from anchorline.scale_trends"
+    load(tmp_path, OLD)
+    before = database.execute(writers).fetchall()
+    load(tmp_path, OLD)
+    assert database.execute(writers).fetchall() == before
+
+
+def test_a_new_column_is_added(tmp_path, database):
+    load(tmp_path, OLD)
+    wider = dataclasses.replace(TRENDS, columns=[*TRENDS.columns, Column("sd", "double", "The spread.")])
+    rows = [(*row, 10.0) for row in NEW]
+    load(tmp_path, rows, trends=wider)
+    assert loaded(database) == set(rows)
+
+
+@pytest.mark.parametrize(
+    "mistake", [("s3cret", "s3cret-wrong"), ("postgresql://", "postgres:/"), ("s3cret", "s3cret%zz")]
+)
+def test_a_failure_repeats_no_part_of_the_url(tmp_path, database, monkeypatch, mistake):
+    monkeypatch.setenv(postgres.URL_VARIABLE, os.environ[postgres.URL_VARIABLE].replace(*mistake))
+    with pytest.raises(postgres.LoadFailed) as failure:
+        load(tmp_path, OLD)
+    assert not any(part in str(failure.value) for part in ("s3cret", "loader", "127.0.0.1"))
