@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from anchorline import refusal
+from anchorline.gates import client as gate_client
 from anchorline.project import PROJECT
 from anchorline.refusal import Refusal
 from anchorline.study import STUDY_VARIABLE, Study
@@ -18,6 +19,8 @@ def run_dbt(study: Study, *options: str) -> None:
     if not study.exports.is_dir():
         raise Refusal(f"There is no folder {study.exports}. Run `anchorline init` and put the response files there.")
     os.environ[STUDY_VARIABLE] = str(study.folder)
+    if not study.warehouse.exists():
+        gate_client.start()
     # dbt makes millions of objects as it starts, and nearly all of them stay.
     gc.disable()
     from dbt.cli.main import dbtRunner

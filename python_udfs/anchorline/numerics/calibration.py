@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -97,9 +98,9 @@ class _Point:
         step = np.concatenate([item_steps.ravel(), self.population_variances * of_populations])
         return step + self.scale_directions @ gradient @ self.scale_directions
 
-    @property
+    @cached_property
     def remaining(self) -> float:
-        return self.gradient @ self.precondition(self.gradient)
+        return float(self.gradient @ self.precondition(self.gradient))
 
 
 class _Problem:
@@ -146,7 +147,7 @@ class _Problem:
             expectations,
             sum(expectation.log_likelihood for expectation in expectations),
             gradient * self.is_free,
-            inverses,
+            inverses.astype(float),
             np.concatenate(variances),
             np.concatenate(directions),
         )

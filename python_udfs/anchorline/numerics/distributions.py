@@ -49,6 +49,10 @@ class CohortDistributions:
         self._scale_influences = np.c_[moments[:, 0] - population.mean * stretch, stretch]
         self._scale_variance = sampling.group_variances(everyone, self._scale_influences, self._scale_influences)
 
+    def percentiles(self, shares: Floats) -> Floats:
+        """Of the whole cohort."""
+        return self._read_shape(self._whole[1], shares, np.zeros(0))[0][0, : len(shares)]
+
     def describe(self, grouping: Grouping, percentiles: Floats, cuts: Floats) -> GroupFigures:
         """`percentiles` are shares from 0 to 1; `cuts` divide the levels."""
         is_everyone = grouping.sizes[0] == len(self._weights)

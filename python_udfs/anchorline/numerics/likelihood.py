@@ -12,6 +12,7 @@ import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.items import Items
+from anchorline.numerics.quadrature import Population, choose_nodes
 from anchorline.numerics.responses import MISSING, Responses
 
 _RESCALE_EVERY = 4  # bytes; often enough that a long test's product cannot underflow
@@ -70,6 +71,14 @@ def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
         )
         first = last
     return result
+
+
+def posterior_means(responses: Responses, items: Items, population: Population) -> Floats:
+    """Each pupil's EAP score."""
+    nodes = choose_nodes(responses, items, population)
+    prior = population.masses(nodes)
+    totals = likelihoods(responses, items, nodes) @ np.c_[prior, prior * nodes]
+    return totals[:, 1] / totals[:, 0]
 
 
 @kernel

@@ -65,8 +65,8 @@ class CompleteForm:
         places, weights, bit_totals = _spread_pupils(
             self.codes, self.form.weights, bit_steps, first, posteriors @ nodes
         )
-        theta_totals = np.bincount(self.bit_columns, bit_totals * self.bit_values)
-        return ScoreGrid(posteriors, weights, places, theta_totals, weights @ log_marginals + intercepts)
+        theta_totals = np.bincount(self.bit_columns, bit_totals * self.bit_values).astype(float)
+        return ScoreGrid(posteriors, weights, places, theta_totals, float(weights @ log_marginals + intercepts))
 
     def score_products(self, grid: ScoreGrid, variances: Floats) -> tuple[Floats, Floats]:
         """Sums over pupils of weight x variance x score x score (columns, columns), with `variances` given on the

@@ -1,6 +1,7 @@
 """Reads the packed forms and fitted items that models hand to UDFs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +40,20 @@ def read_responses(forms: pa.Table, names: Sequence[str]) -> Responses:
 def read_fitted(forms: pa.Table, items: pa.Table) -> tuple[Responses, Items]:
     """A cohort's responses to the items that it was scaled on, numbered as the rows of `items`."""
     return read_responses(forms, items["item"].to_pylist()), read_items(items)
+
+
+def write_items(names: Sequence[str], items: Items) -> list[dict[str, Any]]:
+    """Rows of the type ITEMS."""
+    return [
+        {
+            "item": name,
+            "is_graded": bool(items.is_graded[place]),
+            "slope": items.slopes[place],
+            "scores": np.flatnonzero(items.uses_score[place]).tolist(),
+            "intercepts": items.parameters[place, items.has_parameter[place]][1:].tolist(),
+        }
+        for place, name in enumerate(names)
+    ]
 
 
 def read_items(items: pa.Table) -> Items:

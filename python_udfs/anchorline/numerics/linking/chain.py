@@ -21,7 +21,8 @@ class Chain:
 def calibrate_chain(cohorts: Sequence[Cohort], rules: Rules, imported: Sequence[BankedItem] = ()) -> Chain:
     """Cohorts come in order of year, guests last. With an imported bank no cohort sets the scale."""
     links: list[Link] = []
-    covariances, errors = [], ChainErrors()
+    covariances: list[Floats] = []
+    errors = ChainErrors()
     bank: dict[int, BankedItem] = {}
     waiting = sorted(imported, key=lambda item: item.first_year or 0)
     # An imported bank that dates its items already records what was freed in those years.

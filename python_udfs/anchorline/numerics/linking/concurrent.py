@@ -49,8 +49,8 @@ def concurrent_covariances(links: Sequence[Link], concurrent: Concurrent) -> lis
         linear = LinearFit.around(information, items, is_shared, not link.sets_scale)
         entries = np.argwhere(items.has_parameter)[linear.held]
         is_estimated = np.array([not link.items[item].is_imported for item, _ in entries], bool)
-        rows = [shared_rows.setdefault((link.items[i], p), len(shared_rows)) for i, p in entries[is_estimated]]
-        parts.append((linear, linear.from_held[:, is_estimated], np.array(rows, int)))
+        places = [shared_rows.setdefault((link.items[i], p), len(shared_rows)) for i, p in entries[is_estimated]]
+        parts.append((linear, linear.from_held[:, is_estimated], np.array(places, int)))
 
     joint_information, joint_variance = np.zeros((2, len(shared_rows), len(shared_rows)))
     for linear, from_shared, rows in parts:

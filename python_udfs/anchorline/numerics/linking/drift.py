@@ -70,7 +70,7 @@ def _solve(
         parameters[item] += step * items.difficulty_direction[item]
         fit = refit(replace(items, parameters=parameters))
         items, earlier = fit.items, pressure
-        pressure = gradient_vector(items, fit.expectations[0]) @ contrast
+        pressure = float(gradient_vector(items, fit.expectations[0]) @ contrast)
         stiffness = max((earlier - pressure) / step, stiffness / 10)
     return displacement
 

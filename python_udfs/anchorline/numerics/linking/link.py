@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -127,13 +126,12 @@ class _Linker:
         return starting_values(weights + (np.count_nonzero(weights) < 2), self.rules.is_graded, self.population)
 
     def _drop_unscalable(self) -> None:
-        reasons = {}
+        reasons, counts = {}, self.responses.score_totals[..., 0]
         for place, number in enumerate(self.numbers.tolist()):
             if number in self.rules.never_used:
                 reasons[place] = "not used, by items.csv"
-            elif not self.is_held[place]:
-                if reason := unscalable_reason(self.responses.score_totals[place, :, 0], self.rules.fewest_responses):
-                    reasons[place] = reason
+            elif not self.is_held[place] and (reason := unscalable_reason(counts[place], self.rules.fewest_responses)):
+                reasons[place] = reason
         self._exclude(reasons)
 
     def _exclude(self, reasons: dict[int, str]) -> None:

@@ -1,4 +1,4 @@
-"""Each year's mean with one anchor left out of the link, by one Newton step along the chain."""
+"""Each year's mean with one anchor left out of the link."""
 
 from collections.abc import Sequence
 
@@ -7,10 +7,25 @@ import numpy as np
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.linking.inputs import BankedItem
 from anchorline.numerics.linking.link import Link
+from anchorline.numerics.linking.variants import without_anchor
+
+# One Newton step can be off by a tenth of the move that it finds, so the largest moves get a full refit.
+_LARGEST_ONE_STEP_MOVE = 0.02
+_MOST_REFITS = 5
 
 
 def leave_each_anchor_out(links: Sequence[Link]) -> dict[int, Floats]:
     """{anchor: each cohort's mean when that anchor is a new item in every year}"""
+    means = _step_along_chain(links)
+    official = [link.population.mean for link in links]
+    moves = {anchor: np.abs(own - official).max() for anchor, own in means.items()}
+    for anchor in sorted(moves, key=lambda anchor: -moves[anchor])[:_MOST_REFITS]:
+        if moves[anchor] > _LARGEST_ONE_STEP_MOVE:
+            means[anchor] = np.array([fit.populations[0].mean for fit in without_anchor(links, anchor)])
+    return means
+
+
+def _step_along_chain(links: Sequence[Link]) -> dict[int, Floats]:
     anchors = sorted({link.items[place].number for link in links for place in np.flatnonzero(link.is_held)})
     columns = {anchor: column for column, anchor in enumerate(anchors)}
     moves: dict[BankedItem, Floats] = {}  # (the item's parameters, anchors)

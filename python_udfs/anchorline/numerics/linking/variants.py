@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from anchorline.numerics.arrays import Floats
 from anchorline.numerics.calibration import Fit, calibrate_cohort
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import likelihoods
 from anchorline.numerics.linking.inputs import BankedItem
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.quadrature import Population
@@ -26,12 +24,9 @@ def last_year_freed(links: Sequence[Link]) -> list[Fit]:
     return list(_refit(links, freed, is_population_free=True))
 
 
-def posterior_means(link: Link, fit: Fit) -> Floats:
-    """Each pupil's EAP score."""
-    nodes = fit.expectations[0].nodes
-    prior = fit.populations[0].masses(nodes)
-    totals = likelihoods(link.packed.responses, fit.items, nodes) @ np.c_[prior, prior * nodes]
-    return totals[:, 1] / totals[:, 0]
+def without_anchor(links: Sequence[Link], anchor: int) -> list[Fit]:
+    """The anchor is a new item in every year."""
+    return list(_refit(links, [{anchor}] * len(links), is_population_free=True))
 
 
 def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_population_free: bool) -> Iterator[Fit]:

@@ -1,0 +1,80 @@
+{# One call of anchorline_link_scale for each row of the CTE `scales`: scale_id, input_key and the struct `result`. #}
+{% macro link_scales(scales, with_cross_checks, blanks_as_wrong=false) -%}
+    with scale_cohorts as (
+        select
+            scales.scale_id,
+            list({
+                'cohort_id': cohorts.cohort_id,
+                'year': cohorts.year,
+                'is_guest': cohorts.grade <> scales.grade,
+                {% if blanks_as_wrong -%}
+                'forms': list_transform(packed.forms, lambda f: struct_update(f, scores := replace(f.scores, '-', '0'))),
+                {%- else -%}
+                'forms': packed.forms,
+                {%- endif %}
+                'design': {{ sampling_design('packed') }}
+            }) as cohorts
+        from {{ scales }} as scales
+        inner join {{ ref('cohorts') }} as cohorts on scales.scale_id = cohorts.scale_id
+        inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
+        group by scales.scale_id
+    ),
+
+    registers as (
+        select
+            subject,
+            grade,
+            list({'item': item, 'use': use, 'testlet': testlet}) as register
+        from {{ ref('items') }}
+        where use is not null or testlet is not null
+        group by subject, grade
+    ),
+
+    banks as (
+        select
+            scales.scale_id,
+            list({
+                'item': bank.item,
+                'first_year': bank.first_year,
+                'is_graded': bank.is_graded,
+                'slope': bank.slope,
+                'scores': bank.scores,
+                'intercepts': bank.intercepts
+            }) as bank
+        from {{ scales }} as scales
+        inner join {{ ref('bank_items') }} as bank on scales.subject = bank.subject and scales.grade = bank.grade
+        group by scales.scale_id
+    )
+
+    select
+        scales.scale_id,
+        scales.input_key,
+        anchorline_link_scale(scale_cohorts.cohorts, registers.register, banks.bank, {
+            'polytomous_model': settings.polytomous_model,
+            'drift': settings.drift,
+            'fewest_responses': settings.min_group_size,
+            'with_cross_checks': {{ with_cross_checks }}
+        }) as result
+    from {{ scales }} as scales
+    inner join scale_cohorts on scales.scale_id = scale_cohorts.scale_id
+    inner join {{ ref('series_settings') }} as settings
+        on scales.subject = settings.subject and scales.grade = settings.grade
+    left join registers on scales.subject = registers.subject and scales.grade = registers.grade
+    left join banks on scales.scale_id = banks.scale_id
+{%- endmacro %}
+
+
+{# A row of packed_cohorts as the UDFs' `design` argument. #}
+{% macro sampling_design(packed) -%}
+    [{
+        'clusters': {{ packed }}.clusters,
+        'replicate_weights': {{ packed }}.replicate_weights,
+        'replicate_factor': {{ packed }}.replicate_factor
+    }]
+{%- endmacro %}
+
+
+{# One of the tables that anchorline_link_scale returned, for all scales. #}
+{% macro linked(table) -%}
+    (select scale_id, unnest(result.{{ table }}, max_depth := 2) from {{ ref('linked_scales') }})
+{%- endmacro %}

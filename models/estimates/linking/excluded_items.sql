@@ -1,0 +1,5 @@
+select
+    cohort_id,
+    item,
+    reason
+from {{ linked('excluded') }}

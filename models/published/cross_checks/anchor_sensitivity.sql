@@ -1,0 +1,11 @@
+-- depends_on: {{ ref('result_gate') }}
+
+select
+    cohorts.subject,
+    cohorts.grade,
+    left_out.item,
+    cohorts.year,
+    if(cohorts.withheld_because is null, cohorts.scale_mean + cohorts.scale_sd * left_out.mean, null) as estimate,
+    coalesce(cohorts.withheld_because, 'published') as status
+from {{ linked('left_out') }} as left_out
+inner join {{ ref('trend_cohorts') }} as cohorts on left_out.cohort_id = cohorts.cohort_id

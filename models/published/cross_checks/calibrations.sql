@@ -1,0 +1,15 @@
+-- depends_on: {{ ref('result_gate') }}
+
+select
+    scales.subject,
+    coalesce(cohorts.grade, scales.grade) as grade,
+    fits.method,
+    cohorts.year,
+    scales.base_year,
+    fits.log_likelihood,
+    fits.passes,
+    fits.largest_gradient,
+    if(fits.has_converged, 'converged', 'not_converged') as status
+from {{ linked('fits') }} as fits
+inner join {{ ref('scales') }} as scales on fits.scale_id = scales.scale_id
+left join {{ ref('cohorts') }} as cohorts on fits.cohort_id = cohorts.cohort_id

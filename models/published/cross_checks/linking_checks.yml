@@ -1,0 +1,76 @@
+models:
+  - name: method_comparison
+    description: Does the trend depend on the linking method? One row per series, method and year.
+    columns:
+      - &subject {name: subject, data_type: varchar, description: The subject of the series.}
+      - &grade {name: grade, data_type: varchar, description: The grade of the series.}
+      - &method
+        name: method
+        data_type: varchar
+        description: >
+          `fcip` is the official method. `concurrent` fits all years at once. `fixed_population` holds every cohort at
+          the base year's distribution, which hides change, and is shown only for audits. `last_year_freed` does not
+          link on a retired anchor in its last year.
+      - &year {name: year, data_type: integer, description: The year of the test.}
+      - &base_year {name: base_year, data_type: integer, description: The year that sets this row's scale.}
+      - name: estimate
+        data_type: double
+        description: The cohort's mean in scale points; for `fixed_population`, the mean of pupils' EAP scores.
+      - name: sd
+        data_type: double
+        description: The cohort's standard deviation in scale points; for `fixed_population`, that of EAP scores.
+      - name: status
+        data_type: varchar
+        description: "`published`, or why there is no figure: `unlinked`, `suppressed`, `not_converged`, `not_estimable`."
+
+  - name: calibrations
+    description: Did each fit converge? One row per series, method and final fit.
+    columns:
+      - *subject
+      - *grade
+      - *method
+      - {name: year, data_type: integer, description: "The year fitted; null for `concurrent`, which fits all at once."}
+      - *base_year
+      - name: log_likelihood
+        data_type: double
+        description: The marginal log-likelihood, with any weights scaled to average 1 in each cohort.
+      - name: passes
+        data_type: integer
+        description: Passes over the responses, including refits after an item was excluded or freed.
+      - name: largest_gradient
+        data_type: double
+        description: The largest absolute derivative of the log-likelihood in a free parameter, per pupil.
+      - {name: status, data_type: varchar, description: "`converged` or `not_converged`."}
+
+  - name: anchor_drift
+    description: Has an anchor become easier or harder? One row per series, banked item and year in which it recurs.
+    columns:
+      - *subject
+      - *grade
+      - {name: item, data_type: varchar, description: The anchor.}
+      - *year
+      - name: displacement
+        data_type: double
+        description: >
+          Its difficulty this year less its banked difficulty, in base-year SDs, with the other anchors setting the
+          scale. Negative means that it has become easier.
+      - name: standard_error
+        data_type: double
+        description: Of the displacement, from this year's pupils and the banked values.
+      - name: decision
+        data_type: varchar
+        description: "`kept` in the link, or `freed`: calibrated as a new item from this year on."
+      - {name: reason, data_type: varchar, description: Why it was freed.}
+      - name: status
+        data_type: varchar
+        description: "`published`, `suppressed` (too few responses) or `not_held` (freed without being measured)."
+
+  - name: anchor_sensitivity
+    description: Does the trend rest on one anchor? One row per series, anchor left out of the link, and year.
+    columns:
+      - *subject
+      - *grade
+      - {name: item, data_type: varchar, description: The anchor that is treated as a new item in every year.}
+      - *year
+      - {name: estimate, data_type: double, description: The cohort's mean in scale points without that anchor.}
+      - {name: status, data_type: varchar, description: "`published` or `suppressed`."}

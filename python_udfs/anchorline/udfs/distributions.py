@@ -1,0 +1,68 @@
+"""anchorline_describe_groups: the mean, percentiles and level shares of each group of one cohort, in theta."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anchorline.numerics.distributions import CohortDistributions
+from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.quadrature import Population
+from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
+from anchorline.udfs.sampling import DESIGN, read_sampling
+
+_FIGURES = rows("""
+    group_type varchar, group_value varchar, figure varchar, rank double, value double, variance double,
+    base_variance double, shift_loading double, stretch_loading double, degrees_of_freedom double,
+    sd double, covariance_with_all double, covariance_with_first double""")
+
+
+@udf(
+    FORMS,
+    DESIGN,
+    ITEMS,
+    rows("cell_ids integer[]"),
+    rows("group_type varchar, group_value varchar, cell_id integer"),
+    "struct(mean double, sd double, percentiles double[], cuts double[])",
+    returns=_FIGURES,
+)
+def describe_groups(
+    forms: pa.Table, design: pa.Table, items: pa.Table, pupils: pa.Table, members: pa.Table, options: dict[str, Any]
+) -> Any:
+    """A row for each figure of each group that has an estimate. `rank` is the percentile, or the level's number."""
+    responses, fitted = read_fitted(forms, items)
+    population = Population(options["mean"], options["sd"])
+    distributions = CohortDistributions(responses, fitted, population, read_sampling(design, forms, responses))
+    percentiles, cuts = np.array(options["percentiles"], float), np.array(options["cuts"], float)
+    kinds = pa.array(["mean", *["percentile"] * len(percentiles), *["level"] * (len(cuts) + 1)])
+    ranks = np.r_[0, percentiles, 1 : len(cuts) + 2]
+    cells = pupils["cell_ids"][0].values.to_numpy()
+
+    tables = []
+    for group_type in pc.unique(members["group_type"]):
+        of_type = members.filter(pc.equal(members["group_type"], group_type)).sort_by("group_value")
+        values = of_type["group_value"].combine_chunks().dictionary_encode()
+        cell_groups = np.full(max(cells.max(), pc.max(of_type["cell_id"]).as_py()) + 1, -1)
+        cell_groups[of_type["cell_id"].to_numpy()] = values.indices.to_numpy()
+        grouping = Grouping.by(cell_groups[cells])
+        found = distributions.describe(grouping, percentiles / 100, cuts)
+        group, figure = np.nonzero(found.is_estimable[:, None] & np.isfinite(found.values + found.variances))
+        columns = {
+            "group_type": pa.repeat(group_type, len(group)),
+            "group_value": values.dictionary.take(grouping.labels[group]),
+            "figure": kinds.take(figure),
+            "rank": ranks[figure],
+            "value": found.values[group, figure],
+            "variance": found.variances[group, figure],
+            "base_variance": found.base_variances[group, figure],
+            "shift_loading": found.loadings[group, figure, 0],
+            "stretch_loading": found.loadings[group, figure, 1],
+            "degrees_of_freedom": found.degrees_of_freedom[group],
+            "sd": found.sds[group],
+            "covariance_with_all": found.covariances_with_all[group],
+            "covariance_with_first": found.covariances_with_first[group],
+        }
+        tables.append(pa.table(columns))
+    return pa.concat_tables(tables) if tables else []

@@ -1,0 +1,68 @@
+"""anchorline_link_scale: calibrates the cohorts of one scale."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from anchorline.numerics.linking.chain import calibrate_chain
+from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
+from anchorline.udfs.convert import from_arrow
+from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.linking_results import RESULT, ResultTables
+from anchorline.udfs.packed import FORMS, item_names, read_items, read_responses
+from anchorline.udfs.sampling import DESIGN, read_sampling
+
+
+@udf(
+    rows(f"cohort_id varchar, year integer, is_guest boolean, forms {FORMS}, design {DESIGN}"),
+    rows("item varchar, use varchar, testlet varchar"),
+    rows("item varchar, first_year integer, is_graded boolean, slope double, scores integer[], intercepts double[]"),
+    "struct(polytomous_model varchar, drift varchar, fewest_responses integer, with_cross_checks boolean)",
+    returns=RESULT,
+)
+def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: dict[str, Any]) -> dict[str, Any]:
+    keys = cohorts.select(["year", "is_guest", "cohort_id"]).to_pylist()
+    order = sorted(range(len(keys)), key=lambda row: tuple(keys[row].values()))
+    all_forms = [from_arrow(cohorts["forms"][row]) for row in order]
+    names = sorted({name for forms in all_forms for name in item_names(forms)})
+    numbers = {name: number for number, name in enumerate(names)}
+
+    inputs = []
+    for row, forms in zip(order, all_forms, strict=True):
+        responses = read_responses(forms, names)
+        sampling = read_sampling(from_arrow(cohorts["design"][row]), forms, responses)
+        inputs.append(Cohort(keys[row]["year"], responses, sampling, keys[row]["is_guest"]))
+    chain = calibrate_chain(inputs, _read_rules(register, numbers, options), _read_bank(bank, numbers))
+
+    results = ResultTables([keys[row]["cohort_id"] for row in order], names)
+    results.add_official(chain)
+    if options["with_cross_checks"] and not chain.failure:
+        results.add_cross_checks(chain.links)
+    return results.tables
+
+
+def _read_rules(register: pa.Table, numbers: dict[str, int], options: dict[str, Any]) -> Rules:
+    listed = {numbers[row["item"]]: row for row in register.to_pylist() if row["item"] in numbers}
+
+    def with_use(use: str) -> frozenset[int]:
+        return frozenset(number for number, row in listed.items() if row["use"] == use)
+
+    return Rules(
+        is_graded=options["polytomous_model"] == "graded",
+        frees_drift=options["drift"] == "free",
+        fewest_responses=max(options["fewest_responses"], Rules.fewest_responses),
+        always_kept=with_use("yes"),
+        never_used=with_use("no"),
+        never_linked=with_use("unlinked"),
+        testlets={number: row["testlet"] for number, row in listed.items() if row["testlet"] is not None},
+    )
+
+
+def _read_bank(bank: pa.Table, numbers: dict[str, int]) -> list[BankedItem]:
+    items = read_items(bank)
+    return [
+        BankedItem(numbers[row["item"]], row["first_year"], items[np.array([place])], is_imported=True)
+        for place, row in enumerate(bank.select(["item", "first_year"]).to_pylist())
+        if row["item"] in numbers
+    ]

@@ -1,0 +1,134 @@
+"""The tables that anchorline_link_scale returns. Means and SDs are in theta."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import combinations_with_replacement, zip_longest
+from typing import Any
+
+import numpy as np
+
+from anchorline.numerics.arrays import Floats
+from anchorline.numerics.calibration import Fit
+from anchorline.numerics.difficulties import item_steps
+from anchorline.numerics.distributions import CohortDistributions
+from anchorline.numerics.items import Items
+from anchorline.numerics.likelihood import posterior_means
+from anchorline.numerics.linking import variants
+from anchorline.numerics.linking.chain import Chain
+from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
+from anchorline.numerics.linking.inputs import BankedItem
+from anchorline.numerics.linking.link import Link
+from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
+from anchorline.numerics.quadrature import Population
+from anchorline.udfs.declare import rows
+from anchorline.udfs.packed import ITEMS, write_items
+
+_TABLES = {
+    "failures": "cohort_id varchar, problem varchar, items varchar[]",
+    "cohorts": f"cohort_id varchar, sets_scale boolean, mean double, sd double, items {ITEMS}",
+    "excluded": "cohort_id varchar, item varchar, reason varchar",
+    "anchors": "cohort_id varchar, item varchar, displacement double, standard_error double, freed_because varchar",
+    # Each list is a 2 x 2 covariance of (shift, stretch), by row, as known in the later cohort.
+    "errors": """from_cohort_id varchar, to_cohort_id varchar, of_from double[], of_both double[], of_to double[],
+        degrees_of_freedom double""",
+    "quartiles": "theta double",
+    "populations": "method varchar, cohort_id varchar, mean double, sd double, status varchar",
+    "fits": """method varchar, cohort_id varchar, log_likelihood double, passes integer, largest_gradient double,
+        has_converged boolean""",
+    "steps": """method varchar, cohort_id varchar, item varchar, model varchar, lowest_score integer, step integer,
+        discrimination double, difficulty double, discrimination_error double, difficulty_error double""",
+    "left_out": "cohort_id varchar, item varchar, mean double",
+}
+_FIELDS = {
+    name: [field.split()[0] for field in fields.replace(ITEMS, "").split(",")] for name, fields in _TABLES.items()
+}
+RESULT = "struct({})".format(", ".join(f"{name} {rows(fields)}" for name, fields in _TABLES.items()))
+
+
+class ResultTables:
+    def __init__(self, cohort_ids: Sequence[str], names: Sequence[str]) -> None:
+        self._ids, self._names = cohort_ids, names
+        self.tables: dict[str, list[dict[str, Any]]] = {name: [] for name in _TABLES}
+
+    def add_official(self, chain: Chain) -> None:
+        if chain.failure:
+            names = [self._names[item] for item in chain.failure.items]
+            self._add("failures", self._ids[len(chain.links)], chain.failure.problem, names)
+        for cohort_id, link in zip(self._ids, chain.links, strict=False):
+            items = write_items([self._names[item.number] for item in link.items], link.fit.items)
+            self._add("cohorts", cohort_id, link.sets_scale, link.population.mean, link.population.sd, items)
+            self._add_fit("fcip", cohort_id, link.fit)
+            self._add_population("fcip", cohort_id, link.fit, link.population)
+            for item, reason in link.excluded.items():
+                self._add("excluded", cohort_id, self._names[item], reason)
+            for item, check in link.anchor_checks.items():
+                self._add("anchors", cohort_id, self._names[item], *vars(check).values())
+        for earlier, later in combinations_with_replacement(range(len(chain.links)), 2):
+            error = chain.errors.between(earlier, later)
+            blocks = [
+                block.ravel()
+                for block in (error.covariance[:2, :2], error.covariance[:2, 2:], error.covariance[2:, 2:])
+            ]
+            self._add("errors", self._ids[earlier], self._ids[later], *blocks, error.degrees_of_freedom)
+        self._add_steps("fcip", chain.links, [link.fit.items for link in chain.links], chain.covariances)
+        for base in chain.links[:1]:
+            distributions = CohortDistributions(
+                base.packed.responses, base.fit.items, base.population, base.cohort.sampling
+            )
+            for theta in distributions.percentiles(np.array([0.25, 0.75])):
+                self._add("quartiles", theta)
+
+    def add_cross_checks(self, links: Sequence[Link]) -> None:
+        self._add_concurrent(links)
+        for cohort_id, link, fit in zip(self._ids, links, variants.fixed_population(links), strict=True):
+            responses = link.packed.responses
+            scores, weights = posterior_means(responses, fit.items, Population()), responses.weights
+            mean = np.average(scores, weights=weights)
+            sd = np.sqrt(np.average((scores - mean) ** 2, weights=weights))
+            self._add_fit("fixed_population", cohort_id, fit)
+            self._add_population("fixed_population", cohort_id, fit, Population(mean, sd))
+        for cohort_id, freed in zip_longest(self._ids, variants.last_year_freed(links)):
+            if freed:
+                self._add_fit("last_year_freed", cohort_id, freed)
+                self._add_population("last_year_freed", cohort_id, freed, freed.populations[0])
+            else:
+                self._add("populations", "last_year_freed", cohort_id, None, None, "unlinked")
+        for item, means in leave_each_anchor_out(links).items():
+            for cohort_id, mean in zip(self._ids, means, strict=True):
+                self._add("left_out", cohort_id, self._names[item], mean)
+
+    def _add_concurrent(self, links: Sequence[Link]) -> None:
+        concurrent = calibrate_concurrently(links)
+        self._add_fit("concurrent", None, concurrent.fit)
+        for cohort_id, population in zip(self._ids, concurrent.fit.populations, strict=True):
+            self._add_population("concurrent", cohort_id, concurrent.fit, population)
+        if concurrent.fit.has_converged:
+            covariances = [np.full_like(link.linear.from_gradient, np.nan) for link in links]
+            with suppress(np.linalg.LinAlgError):
+                covariances = concurrent_covariances(links, concurrent)
+            self._add_steps("concurrent", links, concurrent.cohort_items, covariances)
+
+    def _add_steps(
+        self, method: str, links: Sequence[Link], values: Sequence[Items], covariances: Sequence[Floats]
+    ) -> None:
+        """Each calibration of an item, under the first cohort that uses it."""
+        seen: set[BankedItem] = set()
+        for cohort_id, link, items, covariance in zip(self._ids, links, values, covariances, strict=False):
+            steps = item_steps(items, covariance)
+            models = np.where(items.is_graded, "graded", np.where(items.top_scores > 1, "gpcm", "2pl")).tolist()
+            lowest_scores = items.uses_score.argmax(axis=1)
+            for place, score, slope, difficulty, *errors in zip(*vars(steps).values(), strict=True):
+                if (item := link.items[place]) not in seen:
+                    labels = method, cohort_id, self._names[item.number], models[place], lowest_scores[place], score
+                    self._add("steps", *labels, slope, difficulty, *([None, None] if item.is_imported else errors))
+            seen.update(link.items)
+
+    def _add_fit(self, method: str, cohort_id: str | None, fit: Fit) -> None:
+        self._add("fits", method, cohort_id, fit.log_likelihood, fit.passes, fit.largest_gradient, fit.has_converged)
+
+    def _add_population(self, method: str, cohort_id: str, fit: Fit, population: Population) -> None:
+        figures = (population.mean, population.sd, "published") if fit.has_converged else (None, None, "not_converged")
+        self._add("populations", method, cohort_id, *figures)
+
+    def _add(self, table: str, *values: Any) -> None:
+        self.tables[table].append(dict(zip(_FIELDS[table], values, strict=True)))

@@ -1,0 +1,53 @@
+"""Stored results of R mirt; tests/reference/linking has the scripts that made them."""
+
+import numpy as np
+import pytest
+from support.chains import mirt_results, mirt_sample
+
+from anchorline.numerics.difficulties import item_steps
+from anchorline.numerics.likelihood import posterior_means
+from anchorline.numerics.linking import variants
+from anchorline.numerics.linking.chain import calibrate_chain
+from anchorline.numerics.linking.concurrent import calibrate_concurrently
+from anchorline.numerics.linking.inputs import Rules
+from anchorline.numerics.quadrature import Population
+
+
+def fit(case):
+    names, cohorts = mirt_sample(weighted=case == "weighted")
+    return names, calibrate_chain(cohorts, Rules(is_graded=case == "graded", frees_drift=False))
+
+
+@pytest.mark.parametrize("case", ["gpcm", "graded", "weighted"])
+def test_fcip(case):
+    names, chain = fit(case)
+    for link, covariance, wanted in zip(chain.links, chain.covariances, mirt_results()["fcip"][case], strict=True):
+        assert (link.population.mean, link.population.sd) == pytest.approx((wanted["mean"], wanted["sd"]), abs=2e-4)
+        assert link.fit.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=2e-3)
+        steps = item_steps(link.fit.items, covariance)
+        assert len(link.items) == len(wanted["items"])
+        for place, item in enumerate(link.items):
+            own, theirs = steps.items == place, wanted["items"][names[item.number]]
+            values = np.r_[steps.discriminations[own][0], steps.difficulties[own]]
+            np.testing.assert_allclose(values, theirs["values"], atol=1e-3)
+            if link.sets_scale and case != "weighted":
+                errors = np.r_[steps.discrimination_errors[own][0], steps.difficulty_errors[own]]
+                np.testing.assert_allclose(errors, theirs["errors"], rtol=5e-3)
+
+
+@pytest.mark.parametrize("case", ["gpcm", "graded"])
+def test_concurrent(case):
+    found, wanted = calibrate_concurrently(fit(case)[1].links).fit, mirt_results()["concurrent"][case]
+    assert [population.mean for population in found.populations] == pytest.approx(wanted["means"], abs=2e-4)
+    assert [population.sd for population in found.populations] == pytest.approx(wanted["sds"], abs=2e-4)
+    assert found.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=2e-3)
+
+
+def test_fixed_population():
+    links = fit("gpcm")[1].links
+    for link, found, wanted in zip(
+        links, variants.fixed_population(links), mirt_results()["fixed_population"], strict=True
+    ):
+        assert found.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=2e-3)
+        scores = posterior_means(link.packed.responses, found.items, Population())
+        assert scores.mean() == pytest.approx(wanted["eap_mean"], abs=2e-4)
