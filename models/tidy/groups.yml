@@ -9,3 +9,32 @@ models:
     description: >
       One row per cohort and reported group, with its true counts. `status` says only whether the group is large enough
       to be worth estimating; `reported_groups` says whether it may be shown.
+
+unit_tests:
+  - name: few_blanks_join_the_largest_group_and_columns_cross
+    model: group_cells
+    given:
+      - input: ref('cohorts')
+        rows: [{cohort_id: c, subject: s, grade: g}]
+      - input: ref('series_settings')
+        format: sql
+        rows: >
+          select 's' as subject, 'g' as grade, 10 as min_group_size,
+          [['gender'], ['gender', 'town'], ['not_in_this_year']] as groups
+      - input: ref('cells')
+        format: sql
+        rows: >
+          select 'c' as cohort_id, cell_id, took_part, map {'gender': gender, 'town': town} as labels
+          from (values (0, 20, 'boy', 'a|b'), (1, 30, 'girl', null), (2, 9, null, 'a|b'))
+          as cells (cell_id, took_part, gender, town)
+    expect:
+      rows:
+        - {group_type: all, group_value: all, cell_id: 0}
+        - {group_type: all, group_value: all, cell_id: 1}
+        - {group_type: all, group_value: all, cell_id: 2}
+        - {group_type: gender, group_value: boy, cell_id: 0}
+        - {group_type: gender, group_value: girl, cell_id: 1}
+        - {group_type: gender, group_value: girl, cell_id: 2}
+        - {group_type: gender | town, group_value: boy | a||b, cell_id: 0}
+        - {group_type: gender | town, group_value: girl | (blank), cell_id: 1}
+        - {group_type: gender | town, group_value: girl | a||b, cell_id: 2}

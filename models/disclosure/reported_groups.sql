@@ -1,0 +1,70 @@
+{{ per_release() }}
+
+with groups as (
+    select
+        cohort_id,
+        subject,
+        grade,
+        year,
+        group_type,
+        group_value,
+        protected.treatment,
+        protected.exempt,
+        protected.absent,
+        settings.min_group_size,
+        settings.scale_sd,
+        counted.pupil_count,
+        released.pupil_count as released_count,
+        -- A year that was released as final stays final.
+        cohorts.is_provisional
+        and bool_and(released.is_provisional is not false) over (partition by cohort_id) as is_provisional,
+        released.estimate - draft.estimate as shift,
+        if(
+            released.status = draft.status,
+            coalesce(greatest(abs(released.estimate - draft.estimate), abs(released.sd - draft.sd)), 0),
+            'infinity'::double
+        ) as distance
+    from {{ ref('protected_groups') }} as protected
+    inner join {{ ref('cohort_groups') }} as counted using (cohort_id, group_type, group_value)
+    inner join {{ ref('cohorts') }} as cohorts using (cohort_id)
+    inner join {{ ref('series_settings') }} as settings using (subject, grade)
+    left join {{ ref('draft_scale_trends') }} as draft using (subject, grade, year, group_type, group_value)
+    left join {{ released('scale_trends') }} as released using (subject, grade, year, group_type, group_value)
+),
+
+-- Released figures cannot be kept once the cohort is scored or scaled otherwise. That shows in a whole cohort that
+-- moves while its count stands, or in kept groups that move further than late pupils and a better link would take them.
+rescored_cohorts as (
+    select cohort_id
+    from groups
+    group by cohort_id
+    having
+        bool_or(group_type = 'all' and pupil_count = released_count and distance > 0.01 * scale_sd)
+        or sum(
+            if(distance > (0.1 + 3 * abs(1 - released_count / pupil_count)) * scale_sd, pupil_count, -pupil_count)
+        ) filter (treatment = 'kept') > 0
+),
+
+treated as (
+    select
+        * replace (
+            if(treatment = 'kept' and cohort_id in (from rescored_cohorts), 'published', treatment) as treatment
+        )
+    from groups
+)
+
+select
+    cohort_id,
+    subject,
+    grade,
+    year,
+    group_type,
+    group_value,
+    treatment,
+    is_provisional,
+    min_group_size,
+    case treatment when 'published' then pupil_count when 'kept' then released_count end as pupil_count,
+    exempt,
+    absent,
+    if(treatment = 'kept', shift, 0) as shift
+from treated

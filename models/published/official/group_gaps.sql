@@ -1,0 +1,1 @@
+{{ official('group_gaps', labels=['base_year', 'compared_with']) }}

@@ -1,0 +1,1 @@
+{{ official('level_shares', labels=['base_year', 'lower_cut']) }}

@@ -1,0 +1,1 @@
+{{ official('percentile_trends', labels=['base_year']) }}

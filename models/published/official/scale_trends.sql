@@ -1,0 +1,1 @@
+{{ official('scale_trends', labels=['base_year']) }}

@@ -1,0 +1,41 @@
+with plan as (
+    select * from {{ ref('release_plan') }}
+),
+
+input_files as (
+    select json_group_object(file, fingerprint)::varchar as input_files
+    from (from {{ ref('export_files') }} order by file) as files
+),
+
+revised as (
+    select count(*) as revised_figures from {{ ref('moved_figures') }}
+)
+
+-- depends_on: {{ ref('revision_gate') }}
+select
+    release_id,
+    released_at,
+    reason,
+    revised_figures,
+    format_version,
+    versions,
+    settings,
+    input_files,
+    input_key
+from {{ released('releases') }}
+union all
+select
+    plan.release_id,
+    timezone('UTC', now()) as released_at,
+    plan.reason,
+    revised.revised_figures::integer,
+    plan.format_version,
+    plan.versions,
+    study_settings.settings::varchar,
+    input_files.input_files,
+    plan.input_key
+from plan
+cross join revised
+cross join input_files
+cross join {{ ref('study_settings') }} as study_settings
+where plan.is_due

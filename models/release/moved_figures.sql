@@ -1,0 +1,42 @@
+{{ per_release() }}
+{%- set points = 0.005 %}
+{#- What that many points are as a share of a narrow group. #}
+{%- set share = 0.0005 %}
+
+with moved as (
+    {{ moved_in('scale_trends', ['estimate', 'standard_error', 'sd'], points) }}
+    union all
+    {{ moved_in('scale_changes', ['estimate', 'standard_error'], points, 'to_year', "'from ' || released.from_year") }}
+    union all
+    {{ moved_in('percentile_trends', ['estimate', 'standard_error'], points, detail="format('percentile {:g}', released.percentile)") }}
+    union all
+    {{ moved_in('level_shares', ['estimate', 'standard_error'], share, detail="'level ' || released.level") }}
+    union all
+    {{ moved_in('level_shares', ['lower_cut'], points, detail="'level ' || released.level") }}
+    union all
+    {{ moved_in('group_gaps', ['estimate', 'standard_error'], points) }}
+    union all
+    {{ moved_in('participation', ['pupil_count', 'exempt', 'absent'], 0) }}
+),
+
+-- Even a provisional year must not vanish because someone moved a file.
+removed_years as (
+    select
+        subject,
+        grade,
+        year,
+        'scale_trends' as table_name,
+        released.group_type,
+        released.group_value,
+        null as detail,
+        'estimate' as measure,
+        released.estimate as old_value,
+        null as new_value
+    from {{ released('scale_trends') }} as released
+    anti join {{ ref('cohorts') }} using (subject, grade, year)
+    where released.group_type = 'all' and (released.is_provisional or released.estimate is null)
+)
+
+select figures.*
+from (from moved union all from removed_years) as figures
+where (select plan.is_due from {{ ref('release_plan') }} as plan)

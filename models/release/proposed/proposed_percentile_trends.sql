@@ -1,0 +1,11 @@
+select
+    draft.*,
+    if(
+        groups.treatment = 'published' and draft.status = 'published'
+        and {{ has_few_beyond('draft.percentile', 'groups.pupil_count') }},
+        'suppressed',
+        groups.treatment
+    ) as treatment,
+    groups.is_provisional
+from {{ ref('draft_percentile_trends') }} as draft
+inner join {{ ref('reported_groups') }} as groups using (cohort_id, group_type, group_value)

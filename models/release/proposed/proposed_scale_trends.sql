@@ -1,0 +1,6 @@
+select
+    draft.*,
+    groups.treatment,
+    groups.is_provisional
+from {{ ref('draft_scale_trends') }} as draft
+inner join {{ ref('reported_groups') }} as groups using (cohort_id, group_type, group_value)

@@ -1,0 +1,33 @@
+-- Every model under models/published is listed here, so that the release comes last.
+-- depends_on: {{ ref('anchor_drift') }}
+-- depends_on: {{ ref('anchor_sensitivity') }}
+-- depends_on: {{ ref('calibrations') }}
+-- depends_on: {{ ref('group_gaps') }}
+-- depends_on: {{ ref('item_parameters') }}
+-- depends_on: {{ ref('level_shares') }}
+-- depends_on: {{ ref('method_comparison') }}
+-- depends_on: {{ ref('participation') }}
+-- depends_on: {{ ref('percentile_trends') }}
+-- depends_on: {{ ref('releases') }}
+-- depends_on: {{ ref('revisions') }}
+-- depends_on: {{ ref('scale_changes') }}
+-- depends_on: {{ ref('scale_trends') }}
+
+select
+    if(
+        is_due,
+        format('Published release {}.', release_id),
+        format('Nothing has changed since release {}.', release_id)
+    ) as notice
+from {{ ref('release_plan') }}
+union all
+select * from (
+    select
+        format(
+            'Subject {}, grade {}, {} has under 80% as many pupils as the year before. Are files missing?',
+            subject, grade, year
+        ) as notice
+    from {{ ref('participation') }}
+    where group_type = 'all' and is_cohort_much_smaller and is_provisional
+    order by subject, grade, year
+) as warnings
