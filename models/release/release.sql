@@ -1,14 +1,21 @@
 -- Every model under models/published is listed here, so that the release comes last.
 -- depends_on: {{ ref('anchor_drift') }}
+-- depends_on: {{ ref('anchor_item_trends') }}
+-- depends_on: {{ ref('anchor_representativeness') }}
 -- depends_on: {{ ref('anchor_sensitivity') }}
 -- depends_on: {{ ref('calibrations') }}
 -- depends_on: {{ ref('group_gaps') }}
 -- depends_on: {{ ref('item_parameters') }}
+-- depends_on: {{ ref('item_statistics') }}
 -- depends_on: {{ ref('level_shares') }}
 -- depends_on: {{ ref('method_comparison') }}
+-- depends_on: {{ ref('model_fit') }}
 -- depends_on: {{ ref('participation') }}
 -- depends_on: {{ ref('percentile_trends') }}
+-- depends_on: {{ ref('probability_trends') }}
+-- depends_on: {{ ref('pupil_score_summaries') }}
 -- depends_on: {{ ref('releases') }}
+-- depends_on: {{ ref('reported_comparison') }}
 -- depends_on: {{ ref('revisions') }}
 -- depends_on: {{ ref('scale_changes') }}
 -- depends_on: {{ ref('scale_trends') }}

@@ -55,9 +55,7 @@ def draw_plausible_values(
             evidence = np.bincount(grouping, sums - cell_weights * means) / variance
             effects[number] = rng.normal(evidence / precision, precision**-0.5)
             means += effects[number][grouping]
-            effect_variances[number] = _draw_variance(
-                rng, effects[number] @ effects[number], len(precision), population
-            )
+            effect_variances[number] = _draw_variance(rng, (effects[number] ** 2).sum(), len(precision), population)
         variance = _draw_variance(rng, (weights * (theta - means[cells]) ** 2).sum(), weights.sum(), population)
     return np.column_stack(values)
 

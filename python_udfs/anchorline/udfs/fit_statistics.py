@@ -13,7 +13,7 @@ from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, ITEMS, read_fitted, read_items, read_responses
 
 _FEWEST_ITEMS = 3  # with fewer, the population's mean and SD use up nearly all there is to test
-_FORM_FITS = rows("""form varchar, item_count integer, share_missing double, mean double, sd double,
+_FORM_FITS = rows("""form varchar, item_count integer, share_missing double,
     m2 double, df integer, rmsea double, srmsr double, status varchar""")
 
 
@@ -23,14 +23,14 @@ def form_fits(forms: pa.Table, items: pa.Table, mean: float, sd: float, fewest_p
     responses, fitted = read_fitted(forms, items)
     results = []
     for name, form in zip(forms["form"].to_pylist(), responses.forms, strict=True):
-        row = dict.fromkeys(["share_missing", "mean", "sd", "m2", "df", "rmsea", "srmsr"])
+        row = dict.fromkeys(["share_missing", "m2", "df", "rmsea", "srmsr"])
         if len(form.scores) < max(fewest_pupils, 2):
             status = "suppressed"
         elif len(form.items) < _FEWEST_ITEMS:
             status = "too_few_items"
         elif population := fit_population(form, fitted, Population(mean, sd)):
             fit = assess_form(form, fitted, population)
-            row |= asdict(population) | asdict(fit)
+            row |= asdict(fit)
             status = "srmsr_only" if np.isnan(fit.m2) else "published"
         else:
             status = "not_converged"

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy
 
 from anchorline.numerics.arrays import Floats
@@ -14,9 +15,9 @@ from anchorline.numerics.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
 
-_MEMBERSHIPS = rows("group_number integer, cell_id integer")
-_SUMMARIES = rows("""group_number integer, pupil_count integer, mean double, sd double,
-    percentiles double[], pupils_beyond double[], level_shares double[], level_counts integer[]""")
+_MEMBERS = rows("group_type varchar, group_value varchar, cell_id integer")
+_SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
+    percentiles double[], pupils_beyond double[], level_shares double[], largest_level_share double""")
 
 
 @udf(FORMS, ITEMS, "double", "double", returns=rows("wle double, wle_error double, eap double"))
@@ -25,62 +26,53 @@ def pupil_scores(forms: pa.Table, items: pa.Table, mean: float, sd: float) -> di
     return vars(score_pupils(*read_fitted(forms, items), Population(mean, sd)))
 
 
-@udf(rows("score double, weight double, cell_id integer"), _MEMBERSHIPS, "double[]", "double[]", returns=_SUMMARIES)
-def score_summaries(pupils: pa.Table, memberships: pa.Table, ranks: list[float], cuts: list[float]) -> dict[str, Any]:
-    """A row for each group, with a list entry for each percentile rank and level. A null weight is 1."""
-    numbers, groups = np.unique(memberships["group_number"].to_numpy(), return_inverse=True)
-    group_cells, cells = memberships["cell_id"].to_numpy(), pupils["cell_id"].to_numpy()
-    shape = (1 + max(cells.max(), group_cells.max()), len(numbers))
-    membership = scipy.sparse.csr_array((np.ones(len(groups), bool), (group_cells, groups)), shape)[cells]
-    scores, weights = pupils["score"].to_numpy(), pupils["weight"].fill_null(1).to_numpy()
+@udf(
+    rows("scores double[], weights double[], cell_ids integer[]"), _MEMBERS, "double[]", "double[]", returns=_SUMMARIES
+)
+def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]) -> dict[str, Any]:
+    """A row for each group, with a list entry for each percentile and level.
+
+    `cohort` has one row, and may lack weights. `largest_level_share` is by weight or by head count, whichever is larger.
+    """
+    scores, weights, cells = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
+    groups = members.group_by(["group_type", "group_value"]).aggregate([("cell_id", "list")])
+    groups = groups.sort_by([("group_type", "ascending"), ("group_value", "ascending")])
+    group_cells = pc.list_flatten(groups["cell_id_list"]).to_numpy()
+    pairs = group_cells, pc.list_parent_indices(groups["cell_id_list"]).to_numpy()
+    membership = scipy.sparse.csr_array((np.ones(len(group_cells), bool), pairs))[cells]
+    weights = weights if len(weights) else np.ones(len(scores))
     summaries = summarise_scores(scores, weights, membership, np.array(ranks), np.array(cuts))
     return {
-        "group_number": numbers,
+        "group_type": groups["group_type"].combine_chunks(),
+        "group_value": groups["group_value"].combine_chunks(),
         "pupil_count": summaries.pupil_counts,
         "mean": summaries.means,
         "sd": summaries.sds,
         "percentiles": _lists(summaries.percentiles),
         "pupils_beyond": _lists(summaries.pupils_beyond),
         "level_shares": _lists(summaries.level_shares),
-        "level_counts": _lists(summaries.level_counts),
+        "largest_level_share": np.maximum(
+            summaries.level_shares.max(axis=1), summaries.level_counts.max(axis=1) / summaries.pupil_counts.clip(1)
+        ),
     }
 
 
-@udf(
-    FORMS,
-    ITEMS,
-    "double",
-    "double",
-    rows("cell_id integer"),
-    rows("group_type varchar, group_value varchar, cell_id integer"),
-    "integer",
-    "ubigint",
-    returns="double[]",
-)
+@udf(FORMS, ITEMS, "double", "double", "integer[]", _MEMBERS, "integer", "ubigint", returns="double[]")
 def plausible_values(
-    forms: pa.Table,
-    items: pa.Table,
-    mean: float,
-    sd: float,
-    pupils: pa.Table,
-    memberships: pa.Table,
-    count: int,
-    seed: int,
+    forms: pa.Table, items: pa.Table, mean: float, sd: float, cells: list[int], members: pa.Table, count: int, seed: int
 ) -> Floats:
     """In theta: `count` values for the first pupil, then as many for the next. Each group type is conditioned on."""
-    cells, group_cells = pupils["cell_id"].to_numpy().astype(np.int64), memberships["cell_id"].to_numpy()
-    types, values = (
-        np.unique(memberships[name].to_numpy().astype(str), return_inverse=True)[1]
-        for name in ("group_type", "group_value")
-    )
+    group_cells = members["cell_id"].to_numpy()
+    types, values = (pc.rank(members[name], tiebreaker="dense").to_numpy() for name in ("group_type", "group_value"))
     # Cells that are in no group of a type make one more group.
-    groups = np.full((1 + max(cells.max(), group_cells.max(initial=0)), 1 + types.max(initial=-1)), -1)
-    groups[group_cells, types] = values
+    groups = np.zeros((1 + group_cells.max(), types.max()), np.int64)
+    groups[group_cells, types - 1] = values
     for column in groups.T:
         column[:] = np.unique(column, return_inverse=True)[1]
+    groups = groups[:, groups.any(axis=0)]
     responses, fitted = read_fitted(forms, items)
     rng = np.random.default_rng(seed)
-    return draw_plausible_values(rng, responses, fitted, Population(mean, sd), cells, groups, count).ravel()
+    return draw_plausible_values(rng, responses, fitted, Population(mean, sd), np.array(cells), groups, count).ravel()
 
 
 def _lists(table: np.ndarray) -> pa.Array:

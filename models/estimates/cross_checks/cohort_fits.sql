@@ -1,0 +1,13 @@
+with cohorts as {{ pending('checked_cohorts') }}
+
+select
+    cohort_id,
+    cohorts.input_key,
+    anchorline_item_fits(packed.forms, cohorts.answered_items, cohorts.fitted_items, cohorts.mean, cohorts.sd) as items,
+    if(
+        cohorts.mean is null,
+        null,
+        anchorline_form_fits(packed.forms, cohorts.fitted_items, cohorts.mean, cohorts.sd, cohorts.min_group_size)
+    ) as forms
+from cohorts
+inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)

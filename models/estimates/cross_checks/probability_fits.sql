@@ -1,0 +1,81 @@
+with scales as {{ pending('scales') }},
+
+cohorts as (
+    select
+        cohorts.cohort_id,
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.year,
+        scales.scale_id,
+        scales.input_key
+    from {{ ref('cohorts') }} as cohorts
+    inner join scales on cohorts.scale_id = scales.scale_id
+    where not scales.is_pre_post
+),
+
+anchor_pupils as (
+    select
+        cohort_id,
+        list(position) as positions
+    from {{ ref('anchor_pupils') }}
+    where cohort_id in (select cohorts.cohort_id from cohorts)
+    group by cohort_id
+),
+
+periods as (
+    select
+        cohorts.scale_id,
+        cohorts.input_key,
+        cohorts.subject,
+        cohorts.grade,
+        list({
+            'year': cohorts.year,
+            'forms': packed.forms,
+            'clusters': packed.clusters,
+            'anchor_positions': anchor_pupils.positions
+        }) as years
+    from cohorts
+    inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
+    left join anchor_pupils on cohorts.cohort_id = anchor_pupils.cohort_id
+    group by all
+),
+
+period_items as (
+    select
+        cohorts.scale_id,
+        cohorts.grade,
+        struct_pack(items.item, items.max_score) as item,
+        bool_or(anchors.item is not null) as is_anchor
+    from cohorts
+    inner join {{ ref('cohort_items') }} as cohort_items on cohorts.cohort_id = cohort_items.cohort_id
+    inner join {{ ref('items') }} as items
+        on (cohorts.subject, cohorts.grade, cohort_items.item) = (items.subject, items.grade, items.item)
+    left join {{ ref('anchor_items') }} as anchors
+        on (cohorts.scale_id, cohorts.grade, items.item) = (anchors.scale_id, anchors.grade, anchors.item)
+    where items.use is distinct from 'no'
+    group by all
+),
+
+item_lists as (
+    select
+        scale_id,
+        grade,
+        list(item) filter (where is_anchor) as anchors,
+        list(item) filter (where not is_anchor) as other_items
+    from period_items
+    group by all
+)
+
+select
+    periods.scale_id,
+    periods.input_key,
+    periods.subject,
+    periods.grade,
+    anchorline_probability_trend(periods.years, item_lists.anchors, settings.min_group_size) as trend,
+    anchorline_anchor_representativeness(
+        periods.years, item_lists.other_items, settings.min_group_size
+    ) as representativeness
+from periods
+inner join {{ ref('series_settings') }} as settings
+    on periods.subject = settings.subject and periods.grade = settings.grade
+left join item_lists on periods.scale_id = item_lists.scale_id and periods.grade = item_lists.grade

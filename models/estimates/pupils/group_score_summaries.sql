@@ -1,0 +1,31 @@
+with calibrated as {{ pending('calibrated_cohorts') }},
+
+members as ({{ group_members('calibrated') }}),
+
+summarised as materialized (
+    select
+        cohort_id,
+        calibrated.input_key,
+        anchorline_score_summaries(
+            [{
+                'scores': [cohorts.scale_mean + cohorts.scale_sd * theta.wle for theta in pupils.scores],
+                'weights': flatten([form.weights for form in packed.forms]),
+                'cell_ids': packed.cell_ids
+            }],
+            members.members,
+            cohorts.percentiles,
+            level_cuts.cuts
+        ) as groups
+    from calibrated
+    inner join {{ ref('level_cuts') }} as level_cuts using (scale_id)
+    inner join members using (cohort_id)
+    inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+    inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
+    inner join {{ ref('packed_pupil_scores') }} as pupils using (cohort_id)
+)
+
+select
+    cohort_id,
+    input_key,
+    unnest(groups, max_depth := 2)
+from summarised

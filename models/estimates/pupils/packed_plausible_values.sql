@@ -1,0 +1,31 @@
+with calibrated as {{ pending('calibrated_cohorts') }},
+
+requested as (
+    select
+        calibrated.*,
+        settings.plausible_values as value_count
+    from calibrated
+    inner join {{ ref('cohorts') }} using (cohort_id)
+    inner join {{ ref('series_settings') }} as settings using (subject, grade)
+    where settings.plausible_values > 0
+),
+
+members as ({{ group_members('requested') }})
+
+select
+    cohort_id,
+    requested.input_key,
+    requested.value_count,
+    anchorline_plausible_values(
+        packed.forms,
+        requested.items,
+        requested.mean,
+        requested.sd,
+        packed.cell_ids,
+        members.members,
+        requested.value_count,
+        md5_number_lower(cohort_id)
+    ) as thetas
+from requested
+inner join members using (cohort_id)
+inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)

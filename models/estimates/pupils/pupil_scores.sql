@@ -1,0 +1,26 @@
+with thetas as (
+    select
+        cohort_id,
+        unnest(range(len(scores))) as position,
+        unnest(scores) as theta
+    from {{ ref('packed_pupil_scores') }}
+)
+
+select
+    cohorts.subject,
+    cohorts.grade,
+    cohorts.year,
+    cohorts.base_year,
+    pupils.pupil_id,
+    pupils.form,
+    pupils.weight,
+    cells.labels,
+    cohorts.scale_mean + cohorts.scale_sd * thetas.theta.wle as score,
+    cohorts.scale_sd * thetas.theta.wle_error as standard_error,
+    cohorts.scale_mean + cohorts.scale_sd * thetas.theta.eap as eap,
+    1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level
+from thetas
+inner join {{ ref('cohort_pupils') }} as pupils using (cohort_id, position)
+inner join {{ ref('cells') }} as cells using (cohort_id, cell_id)
+inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+inner join {{ ref('level_cuts') }} as level_cuts using (scale_id)

@@ -1,0 +1,28 @@
+with shares as (
+    select
+        cohorts.subject,
+        cohorts.grade,
+        anchors.item,
+        cohorts.year,
+        cohorts.base_year,
+        cohort_items.pupil_count >= cohorts.min_group_size as is_shown,
+        if(is_shown, cohort_items.pupil_count, null) as pupil_count,
+        if(is_shown, cohort_items.share_correct, null) as share_correct
+    from {{ ref('anchor_items') }} as anchors
+    inner join {{ ref('trend_cohorts') }} as cohorts using (subject, grade, scale_id)
+    inner join {{ ref('cohort_items') }} as cohort_items using (cohort_id, item)
+)
+
+select
+    subject,
+    grade,
+    item,
+    year,
+    base_year,
+    min(year) filter (where is_shown) over one_anchor as first_year,
+    share_correct,
+    share_correct - arg_min(share_correct, year) over one_anchor as change_since_first,
+    pupil_count,
+    if(is_shown, 'published', 'suppressed') as status
+from shares
+window one_anchor as (partition by subject, grade, base_year, item)

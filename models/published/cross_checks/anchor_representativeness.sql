@@ -1,0 +1,31 @@
+with effects as (
+    select
+        subject,
+        grade,
+        unnest(representativeness, recursive := true)
+    from {{ ref('probability_fits') }}
+),
+
+judged as (
+    select
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.year,
+        effects.* exclude (subject, grade, year),
+        case
+            when cohorts.withheld_because is not null then cohorts.withheld_because
+            when effects.pupil_count = 0 then 'no_common_items'
+            when effects.estimate is null then 'suppressed'
+            else {{ regression_status('effects') }}
+        end as status
+    from {{ ref('trend_cohorts') }} as cohorts
+    left join effects using (subject, grade, year)
+)
+
+select
+    subject,
+    grade,
+    year,
+    if(estimate is not null, other_pupil_count, null) as other_pupil_count,
+    {{ regression_columns() }}
+from judged

@@ -1,0 +1,23 @@
+with fits as (
+    select
+        cohort_id,
+        unnest(forms, recursive := true)
+    from {{ ref('cohort_fits') }}
+)
+
+select
+    cohorts.subject,
+    cohorts.grade,
+    cohorts.year,
+    forms.form,
+    if(forms.pupil_count >= cohorts.min_group_size, forms.pupil_count, null)::integer as pupil_count,
+    fits.item_count,
+    fits.share_missing,
+    fits.m2,
+    fits.df,
+    fits.rmsea,
+    fits.srmsr,
+    coalesce(cohorts.withheld_because, fits.status, 'not_estimable') as status
+from {{ ref('forms') }} as forms
+inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+left join fits using (cohort_id, form)

@@ -1,0 +1,79 @@
+models:
+  - name: probability_trends
+    description: >
+      Is there a trend without any IRT model? Anchor pupils' share of the points on anchor items, against the reference
+      year, with item fixed effects. One row per series and year.
+    columns:
+      - &subject {name: subject, data_type: varchar, description: The subject of the series.}
+      - &grade {name: grade, data_type: varchar, description: The grade of the series.}
+      - &year {name: year, data_type: integer, description: The year of the test.}
+      - &base_year {name: base_year, data_type: integer, description: The year that sets this row's scale.}
+      - name: reference_year
+        data_type: integer
+        description: The year compared with; the scale's first whose anchor pupils can be compared with another's.
+      - name: estimate
+        data_type: double
+        description: The change in score / maximum score since the reference year. 0.02 is two percentage points.
+      - &standard_error
+        name: standard_error
+        data_type: double
+        description: Clustered on items and on pupils, or on items and the `cluster` column where there is one.
+      - &ci_lower {name: ci_lower, data_type: double, description: The lower end of the 95% interval.}
+      - &ci_upper {name: ci_upper, data_type: double, description: The upper end of the 95% interval.}
+      - &p_value {name: p_value, data_type: double, description: "Two-sided, for no difference."}
+      - &anchor_pupil_count
+        name: pupil_count
+        data_type: integer
+        description: This year's anchor pupils in the regression, unweighted.
+      - &pupil_cluster_count
+        name: pupil_cluster_count
+        data_type: integer
+        description: The pupils in the whole regression, or their clusters where there is a `cluster` column.
+      - &item_cluster_count {name: item_cluster_count, data_type: integer, description: The items in the regression.}
+      - name: status
+        data_type: varchar
+        description: >
+          `published`; `reference` (0 by definition); `one_way_error` (the two-way variance was not positive definite,
+          so the larger one-way error is given); `too_few_clusters` (no error); or why there is no figure: `unlinked`,
+          `suppressed`, `no_anchor_pupils`, `no_common_anchors`.
+
+  - name: anchor_representativeness
+    description: >
+      Are the anchor pupils like the others? Their share of the points against the others', on the items that are not
+      anchors and that both answered, with item fixed effects. One row per series and year.
+    columns:
+      - *subject
+      - *grade
+      - *year
+      - {name: other_pupil_count, data_type: integer, description: "The other pupils in the regression, unweighted."}
+      - name: estimate
+        data_type: double
+        description: Anchor pupils' score / maximum score less the others'. 0.02 is two percentage points.
+      - *standard_error
+      - *ci_lower
+      - *ci_upper
+      - *p_value
+      - *anchor_pupil_count
+      - *pupil_cluster_count
+      - *item_cluster_count
+      - name: status
+        data_type: varchar
+        description: >
+          `published`; `one_way_error` or `too_few_clusters`, as in `probability_trends`; or why there is no figure:
+          `unlinked`, `suppressed`, `no_common_items` (also when all pupils or none are anchor pupils).
+
+  - name: anchor_item_trends
+    description: Do the anchors move together? One row per series, anchor item and year in which it was answered.
+    columns:
+      - *subject
+      - *grade
+      - {name: item, data_type: varchar, description: The anchor.}
+      - *year
+      - *base_year
+      - {name: first_year, data_type: integer, description: The anchor's first year on this scale with a share to show.}
+      - name: share_correct
+        data_type: double
+        description: The weighted mean of score / maximum score, among all who answered the anchor.
+      - {name: change_since_first, data_type: double, description: "`share_correct` less that of `first_year`."}
+      - {name: pupil_count, data_type: integer, description: "The pupils who answered it, unweighted."}
+      - {name: status, data_type: varchar, description: "`published` or `suppressed`."}

@@ -1,0 +1,35 @@
+with effects as (
+    select
+        subject,
+        grade,
+        unnest(trend, recursive := true)
+    from {{ ref('probability_fits') }}
+),
+
+judged as (
+    select
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.year,
+        cohorts.base_year,
+        effects.* exclude (subject, grade, year),
+        case
+            when cohorts.withheld_because is not null then cohorts.withheld_because
+            when effects.pupil_count = 0 then 'no_anchor_pupils'
+            when effects.pupil_count < cohorts.min_group_size then 'suppressed'
+            when effects.estimate is null then 'no_common_anchors'
+            when effects.reference_year = cohorts.year then 'reference'
+            else {{ regression_status('effects') }}
+        end as status
+    from {{ ref('trend_cohorts') }} as cohorts
+    left join effects using (subject, grade, year)
+)
+
+select
+    subject,
+    grade,
+    year,
+    base_year,
+    reference_year,
+    {{ regression_columns() }}
+from judged

@@ -1,0 +1,63 @@
+{{ per_release() }}
+
+with groups as (
+    select
+        groups.subject,
+        groups.grade,
+        groups.year,
+        groups.group_type,
+        groups.group_value,
+        cohorts.base_year,
+        cohorts.percentiles as ranks,
+        coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
+        summaries.* exclude (cohort_id, input_key, group_type, group_value),
+        if(summaries.pupil_count < groups.min_group_size, 'suppressed', groups.treatment) as treatment,
+        -- These shares add up exactly, so one hidden group's would follow from the rest of its type.
+        bool_or(
+            groups.treatment <> 'suppressed' and {{ places_nearly_everyone(
+                'summaries.largest_level_share', 'summaries.pupil_count', 'groups.min_group_size'
+            ) }}
+        ) over (partition by cohort_id, group_type) as hides_levels
+    from {{ ref('reported_groups') }} as groups
+    inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+    left join {{ ref('level_cuts') }} as level_cuts using (scale_id)
+    left join {{ ref('group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
+),
+
+statistics as (
+    select
+        *,
+        unnest(['mean', 'sd']) as statistic,
+        unnest([mean, sd]) as estimate
+    from groups
+    union all by name
+    select
+        *,
+        'percentile_' || {{ plain_number('unnest(ranks)::varchar') }} as statistic,
+        unnest(percentiles) as estimate,
+        {{ has_few_beyond('unnest(ranks)', 'pupil_count') }} or unnest(pupils_beyond) < 5 as is_revealing
+    from groups
+    union all by name
+    select
+        *,
+        'level_' || unnest(range(1, len(cuts) + 2)) as statistic,
+        unnest(level_shares) as estimate,
+        unnest([null] || cuts) as lower_cut,
+        unnest(cuts) as upper_cut,
+        hides_levels as is_revealing
+    from groups
+),
+
+proposed as (
+    select
+        * replace (if(is_revealing, 'suppressed', treatment) as treatment),
+        case when base_year is null then 'unlinked' when estimate is null then 'not_estimable' else 'published' end
+            as status
+    from statistics
+)
+
+{{ disclosed(
+    'proposed',
+    keys=['subject', 'grade', 'year', 'group_type', 'group_value', 'statistic'],
+    labels=['base_year', 'lower_cut', 'upper_cut']
+) }}
