@@ -1,6 +1,59 @@
 models:
-  - name: input_problems
+  - name: input_study
+    description: >
+      One row. How many exports there are, and whether all of them could be read.
     config: {materialized: ephemeral}
+
+  - name: input_problems
+    description: >
+      A row for each problem found while files were read and cohorts packed.
+    config: {materialized: ephemeral}
+
+  - name: input_values
+    description: >
+      The rows of export_values for the items that are in use, each with the place where it first occurs.
+    config: {materialized: ephemeral}
+
+  - name: input_texts
+    description: >
+      A row for each item of each file and each way in which its texts are not scores; one more for the valid rest.
+    config: {materialized: ephemeral}
+
+  - name: input_items
+    description: >
+      A row for each item with scores above 1 and no declared maximum, with the widest gap in its scores.
+    config: {materialized: ephemeral}
+
+  - name: input_columns
+    description: >
+      A row for each column of each part with scores above 1, and whether it looks like something else.
+    config: {materialized: ephemeral}
+
+  - name: input_maxima
+    description: >
+      A row for each anchor whose maximum is stated, or whose highest score differs between years.
+    config: {materialized: ephemeral}
+
+  - name: input_copies
+    description: >
+      A row for each file or sheet, with another that holds the same responses.
+    config: {materialized: ephemeral}
+
+  - name: input_listed_items
+    description: >
+      A row for each row of items.csv, and whether the names in it are found.
+    config: {materialized: ephemeral}
+
+  - name: input_links
+    description: >
+      A row for each cohort on a scale, with its items and anchors. `anchor_count` is null where none are needed.
+    config: {materialized: ephemeral}
+
+  - name: input_year_pairs
+    description: >
+      A row for each two cohorts with six or more anchors, with the correlation of their logits of shares correct.
+    config: {materialized: ephemeral}
+
   - name: input_gate
     description: A row for each reason to refuse the exports, the files beside them or the settings.
     config: {tags: [check], meta: {progress: Checking the input}}

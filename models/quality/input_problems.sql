@@ -11,5 +11,4 @@ found as (
 )
 
 select * from found
--- A file that cannot be read may well hold what a setting names.
-where kind != 'unmatched setting' or (select bool_and(len(parts) > 0 or len(problems) = 0) and bool_or(len(parts) > 0) from export_contents)
+where kind != 'unmatched setting' or (select is_all_read from {{ ref('input_study') }})

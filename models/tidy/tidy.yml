@@ -61,5 +61,5 @@ models:
 
   - name: bank_items
     description: >
-      A row for each imported item, as a slope and intercepts with D = 1. A null `base_year` holds for every scale of the
-      series, and a null `first_year` for every year.
+      A row for each imported item, as a slope and intercepts with D = 1. `base_year` names the scale that it holds
+      for. A null `first_year` holds for every year.

@@ -1,0 +1,9 @@
+select
+    export_values.*,
+    series_items.declared_max_score,
+    series_items.max_score,
+    series_items.use,
+    export_values.source || ', line ' || export_values.first_line || ', item ' || export_values.own_name as place
+from {{ ref('export_values') }} as export_values
+inner join {{ ref('series_items') }} as series_items using (subject, grade, item)
+where series_items.use is distinct from 'no'
