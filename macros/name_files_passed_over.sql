@@ -2,7 +2,7 @@
 {% macro name_files_passed_over(contents) %}
     {% if execute %}
         {% for row in run_query('select unnest(passed_over) as name from ' ~ contents ~ ' order by name') %}
-            {% do log('Not read, since it is not a table of responses: ' ~ row[0], info=true) %}
+            {% do log('Not read, since it is hidden or not a table of responses: ' ~ row[0], info=true) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

@@ -54,6 +54,10 @@ models:
       A row for each two cohorts with six or more anchors, with the correlation of their logits of shares correct.
     config: {materialized: ephemeral}
 
+  - name: input_labels
+    description: A row for each group whose code is written both with and without leading zeros.
+    config: {materialized: ephemeral}
+
   - name: input_gate
     description: A row for each reason to refuse the exports, the files beside them or the settings.
     config: {tags: [check], meta: {progress: Checking the input}}

@@ -40,6 +40,7 @@ def read_bank(
 ) -> list[dict[str, Any]]:
     bank = settings.item_bank
     assert bank
+    earlier_problems = len(problems)
     items: dict[tuple[str, int | None, int | None], _Item] = {}
     for row in read_rows(path, bank.file, _NAMES, ["item", "discrimination"], problems):
         wanted = {"subject": subject, "grade": grade, "method": "fcip"}
@@ -62,7 +63,7 @@ def read_bank(
                     f"has other parameters on line {item.row.line}. Give one discrimination, and each step once.",
                 )
             item.steps |= steps
-    if not items:
+    if not items and len(problems) == earlier_problems:
         raise Unreadable(
             f" has no item for subject {subject}, grade {grade}. Correct the file, "
             "or set `item_bank` under `series` for only the series that have a bank."

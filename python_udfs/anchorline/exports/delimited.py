@@ -37,7 +37,7 @@ def encoding_of(content: bytes) -> str:
         content, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
     )
     if not matches:
-        raise NotATable(" is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise Unreadable(" is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
@@ -78,7 +78,7 @@ def _telling_block(path: Path) -> bytes:
 
 def _find_dialect(lines: list[str], known: Collection[str]) -> _Dialect:
     if any("\0" in line for line in lines):
-        raise NotATable(" is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8.")
+        raise Unreadable(" is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8.")
     delimiters = _DELIMITERS
     if lines and (stated := lines[0].lstrip('"')).lower().startswith("sep=") and stated[4:5] in tuple(_DELIMITERS):
         delimiters, lines = stated[4], ["\n", *lines[1:]]
@@ -96,6 +96,8 @@ def _find_dialect(lines: list[str], known: Collection[str]) -> _Dialect:
     delimiter = max(delimiters, key=fit)
     rows = parsed(delimiter)
     place = header.find_header([row for row, _ in rows], known)
+    if not header.could_be_table([row for row, _ in rows], known):
+        raise NotATable(" has no header with columns divided by commas, semicolons or tabs. Save it as CSV.")
     headers, header_lines = rows[place]
     body = [row for row, _ in rows[place + 1 :] if header.filled_count(row)]
     if body and all(len(row) == len(headers) + 1 for row in body):

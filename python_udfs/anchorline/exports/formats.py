@@ -2,10 +2,12 @@
 
 import csv
 import hashlib
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -110,12 +112,26 @@ def _read_parquet(path: Path, source: str) -> Sheet:
         return Sheet(source, names, columns, np.arange(1, file.metadata.num_rows + 1, dtype=np.int32))
 
 
+def _check_workbook_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        _check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                # A sheet is loaded as a full grid, up to its furthest cell.
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+            width = corner and reduce(lambda number, letter: 26 * number + letter - 64, corner[1], 0)
+            if corner and width and width * int(corner[2]) > limits.CELLS_IN_SHEET:
+                raise Unreadable(
+                    f" has a sheet that reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                    f"{limits.CELLS_IN_SHEET:,} cells. Delete the stray cells, or save it as CSV."
+                )
+
+
 def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:
     import fastexcel
 
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            _check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+        _check_workbook_size(path)
     sheets, passed_over = [], []
     with _damage_as_unreadable(fastexcel.FastExcelError):
         workbook = fastexcel.read_excel(path)
@@ -127,7 +143,7 @@ def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[lis
                 continue
             grid = cells.to_arrow()
             top = [[cell or "" for cell in row.values()] for row in grid.slice(0, header.SEARCHED_ROWS).to_pylist()]
-            if cells.visible != "visible" or not _could_be_table(top, known):
+            if cells.visible != "visible" or not header.could_be_table(top, known):
                 passed_over.append(place)
                 continue
             first = header.find_header(top, known) + 1
@@ -136,13 +152,6 @@ def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[lis
     if not sheets:
         raise NotATable(" is empty, or has no visible sheet with a table. Export it again, or remove it.")
     return sheets, passed_over
-
-
-def _could_be_table(rows: list[list[str]], known: Collection[str]) -> bool:
-    return any(
-        header.filled_count(row) > 3 or (header.filled_count(row) > 1 and header.known_count(row, known))
-        for row in rows
-    )
 
 
 def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:

@@ -1,7 +1,7 @@
 """Infers forms from which items pupils answered, for exports without a form column.
 
-Pupils are split again and again on a *block*: items that many lack altogether, while hardly anyone lacks nearly all
-of them. A design leaves that gap. Skipped items and unreached ends do not, so they stay blanks inside a form.
+Pupils are split again and again on a *block*: items that many lack altogether, while hardly anyone lacks all but
+one of them. A design leaves that gap. Skipped items and unreached ends do not, so they stay blanks inside a form.
 """
 
 import numpy as np
@@ -12,6 +12,7 @@ from anchorline.exports.sheet import Indices, Mask
 _RARE_SHARE = 0.02
 _SMALLEST_BLOCK = 3
 _FEWEST_PUPILS = 3
+_GAP_RATIO = 0.35
 _SEARCHED_PATTERNS = 3000
 
 
@@ -46,18 +47,22 @@ def _distinct_patterns(is_given: Mask) -> tuple[Mask, Indices]:
     return patterns.view(bool), ranks[coded.indices.to_numpy()]
 
 
+def _as_keys(bits: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(bits).view(f"V{bits.shape[1]}").ravel()
+
+
 def _split(patterns: Mask, counts: Indices) -> Mask | None:
     """Which patterns have the clearest block, or None if they are all one form."""
-    patterns = patterns[:, patterns.any(axis=0) & ~patterns.all(axis=0)]
-    if not patterns.size:
+    if len(patterns) == 1:
         return None
-    searched = _sample(counts)
-    block = _clearest_block(patterns[searched > 0].astype(np.float32), searched[searched > 0].astype(np.float32))
-    if block is not None:
-        return np.asarray(patterns[:, block].any(axis=1))
+    sampled = _sample(counts)
+    searched, weights = patterns[sampled > 0].astype(np.float32), sampled[sampled > 0].astype(np.float32)
+    answered = weights @ searched
+    varies = (answered > 0) & (answered < weights.sum())
+    if varies.any() and (block := _clearest_block(searched[:, varies], weights)) is not None:
+        return np.asarray(patterns[:, np.flatnonzero(varies)[block]].any(axis=1))
     # A few stray answers must not turn an item into a blank for everyone else.
-    is_rare = searched[searched > 0] @ patterns[searched > 0] < _RARE_SHARE * searched.sum()
-    has_rare = np.asarray(patterns[:, is_rare].any(axis=1))
+    has_rare = np.asarray(patterns[:, answered < _RARE_SHARE * answered.max()].any(axis=1))
     return has_rare if 0 < counts[has_rare].sum() < counts.sum() / 2 else None
 
 
@@ -68,29 +73,38 @@ def _sample(counts: Indices) -> Indices:
     return np.diff(counts.cumsum() * _SEARCHED_PATTERNS // counts.sum(), prepend=0)
 
 
-def _clearest_block(patterns: np.ndarray, counts: np.ndarray) -> Mask | None:
+def _candidate_blocks(patterns: np.ndarray, counts: np.ndarray) -> tuple[Mask, Mask]:
+    """(blocks, items), and which blocks stand in place of some other item."""
     total = counts.sum()
     both = (patterns.T * counts) @ patterns
     answered = both.diagonal()[:, None]
-    share_with = both / np.maximum(answered, 1)
-    share_without = (answered.T - both) / np.maximum(total - answered, 1)
-    # Row j: the items that go missing when item j does.
-    blocks = share_without < 0.75 * share_with
-    # An item that stands in place of another is by design, however small the block.
+    share_with = both / answered
+    share_without = (answered.T - both) / (total - answered)
+    # For each item, those that go missing when it does: more or less surely, since skipping blurs that.
+    blocks = np.concatenate([share_without < ratio * share_with for ratio in (0.25, 0.5, 0.75)])
     has_alternative = ((both == 0) & (share_without > 0.5) & (answered * answered.T > 10 * total)).any(axis=1)
+    distinct = np.unique(_as_keys(np.packbits(blocks, axis=1)), return_index=True)[1]
+    return blocks[distinct], has_alternative[distinct % len(both)]
 
-    sizes = blocks.sum(axis=1)
+
+def _clearest_block(patterns: np.ndarray, counts: np.ndarray) -> Mask | None:
+    blocks, has_alternative = _candidate_blocks(patterns, counts)
+    total, sizes = counts.sum(), blocks.sum(axis=1)
     answered_in_block = patterns @ blocks.T.astype(np.float32)
-    lacking = counts @ (answered_in_block == 0)
-    nearly_lacking = counts @ (answered_in_block <= np.maximum(1, sizes / 4)) - lacking
-    nearly_lacking[sizes < _SMALLEST_BLOCK] = 0
-    is_clear = (
-        ((sizes >= _SMALLEST_BLOCK) | has_alternative)
-        & (lacking >= max(_FEWEST_PUPILS, _RARE_SHARE * total))
-        & (lacking < total)
-        & (nearly_lacking <= 0.2 * lacking)
-    )
-    if not is_clear.any():
-        return None
-    clarity = np.where(is_clear, np.minimum(sizes, 10) * lacking / (lacking + 50 * nearly_lacking + 1), -1)
-    return blocks[clarity.argmax()]
+    lacks_block = (answered_in_block == 0) * counts[:, None]
+    lacking = lacks_block.sum(axis=0)
+
+    # Those who stopped earlier lack the block too. Count only those who answered the next likeliest item to go.
+    also_answered = lacks_block.T @ patterns
+    goes_too = (also_answered > 0) & (also_answered * total < 0.9 * np.outer(lacking, counts @ patterns))
+    exactly_lacking = np.where(goes_too, also_answered, lacking[:, None]).min(axis=1)
+
+    nearly_lacking = counts @ (answered_in_block == 1)
+    is_held_whole = nearly_lacking <= _GAP_RATIO * (total - lacking)
+    # Among few pupils, unreached ends can leave a gap by chance.
+    nearly_lacking += np.minimum(3, counts @ (answered_in_block < sizes) - lacking)
+    is_gap = is_held_whole & (nearly_lacking <= _GAP_RATIO * exactly_lacking)
+    is_common = lacking >= max(_FEWEST_PUPILS, _RARE_SHARE * total)
+    is_clear = np.where(sizes < _SMALLEST_BLOCK, has_alternative, is_gap) & is_common & (lacking < total)
+    clarity = np.minimum(sizes, 10) * exactly_lacking / (exactly_lacking + 50 * nearly_lacking + 1)
+    return blocks[np.where(is_clear, clarity, -1).argmax()] if is_clear.any() else None

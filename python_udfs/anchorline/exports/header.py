@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from anchorline.exports import limits
-from anchorline.exports.problems import NotATable, Unreadable, shown
+from anchorline.exports.problems import Unreadable, shown
 from anchorline.exports.sheet import BLANKS, Column, Sheet, trimmed
 from anchorline.settings.names import header_key
 
 SEARCHED_ROWS = 60
+_SCORE = re.compile(r"\d([.,]0+)?")
 # What R and pandas call a column of row numbers, once they have read it back in.
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
@@ -24,18 +25,23 @@ def filled_count(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def could_be_table(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
+    """Notes have neither a known header nor a row with several scores."""
+    return any(known_count(row, known) or sum(bool(_SCORE.fullmatch(cell.strip())) for cell in row) > 2 for row in rows)
+
+
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
     """The wide row that has the most known headers; the first, if several have."""
     widest = max(map(filled_count, rows), default=0)
     if not widest:
-        raise NotATable(" is empty. Export it again, or remove it.")
+        raise Unreadable(" is empty. Export it again, or remove it.")
     wide = [number for number, row in enumerate(rows) if filled_count(row) > widest / 2]
     header = max(wide, key=lambda number: known_count(rows[number], known))
     for number in wide:
-        if number <= header and sum(cell.strip().isdigit() and len(cell) == 1 for cell in rows[number]) > widest / 2:
-            digits = [cell.strip() for cell in rows[number] if cell.strip().isdigit()]
-            if len(set(digits)) < len(digits):
-                raise Unreadable(f", line {number + 1} holds scores, with no header above it. Put the header first.")
+        # Items may be named 1, 2, 3, but then no name comes twice.
+        scores = [cell for cell in map(str.strip, rows[number]) if _SCORE.fullmatch(cell)]
+        if number <= header and len(scores) > max(len(set(scores)), widest / 2):
+            raise Unreadable(f", line {number + 1} holds scores, with no header above it. Put the header first.")
     return header
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from anchorline.exports import formats
 from anchorline.exports.cohorts import path_values, split_by_cohort
-from anchorline.exports.header import known_count, tidied
+from anchorline.exports.header import tidied
 from anchorline.exports.layout import find_layout, known_headers
 from anchorline.exports.pivot import Tally, long_part, wide_part
 from anchorline.exports.problems import NotATable, Problem, Unreadable
@@ -33,7 +33,6 @@ def read_export(path: Path, file: str, settings: Settings, staged: Path) -> Cont
     kind = formats.format_of(path)
     if kind not in formats.READABLE and kind not in _OTHER_DATA and not path.is_dir() and path.exists():
         return Contents(passed_over=[file])
-    could_be_notes = kind == ".txt" and not path_values(file, settings.path_pattern)
     known = known_headers(settings)
     try:
         if kind in _OTHER_DATA:
@@ -42,10 +41,8 @@ def read_export(path: Path, file: str, settings: Settings, staged: Path) -> Cont
             )
         contents.fingerprint = formats.fingerprint(path)
         sheets, contents.passed_over = formats.read_sheets(path, file, known)
-        if could_be_notes and len(sheets[0].headers) < 3 and not known_count(sheets[0].headers, known):
-            raise NotATable
     except Unreadable as unreadable:
-        if could_be_notes and isinstance(unreadable, NotATable):
+        if kind == ".txt" and isinstance(unreadable, NotATable) and not path_values(file, settings.path_pattern):
             return Contents(passed_over=[file])
         contents.problems.append(unreadable.problem(file))
         return contents

@@ -1,0 +1,76 @@
+"""Item banks in each layout give the parameters worked out by hand."""
+
+import pytest
+
+from anchorline.exports.bank import read_bank
+from anchorline.settings.schema import SeriesSettings
+from support.input_models import InputModels
+from support.studies import StudyFolder
+
+BINARY = ("x", False, 2, [0, 1], [-1])
+PARTIAL_CREDIT = ("y", False, 2, [0, 1, 2], [2, 1])
+GRADED = ("y", True, 2, [0, 1, 2], [2, -1])
+
+
+def read(folder, text, form, d=1, **settings):
+    (folder / "bank.csv").write_text(text)
+    own = SeriesSettings(item_bank={"file": "bank.csv", "form": form, "d": d}, **settings)
+    problems = []
+    items = read_bank(folder / "bank.csv", own, "maths", "5", problems)
+    fields = ("item", "is_graded", "slope", "scores", "intercepts")
+    return [tuple(item[name] for name in fields) for item in items], [problem["message"] for problem in problems]
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "model", "wanted"),
+    [
+        ("item,step,discrimination,difficulty\nx,,2,0.5\ny,2,2,0.5\ny,1,2,-1", "difficulty", "gpcm", PARTIAL_CREDIT),
+        ("Item ID;a;b;c;b1;b2\nx;2;0,5;0;;\ny;2;;;-1;0,5", "difficulty", "graded", GRADED),
+        (
+            '"",a1,d,g,u,ak1,d0,d1,d2\nx,2,-1,0,1,NA,NA,NA,NA\ny,2,NA,NA,NA,1,0,2,1',
+            "intercept",
+            "graded",
+            PARTIAL_CREDIT,
+        ),
+        ('"",a1,d,d1,d2\nx,2,-1,NA,NA\ny,2,NA,2,-1', "intercept", "graded", GRADED),
+        (
+            "subject,method,item,step,model,discrimination,difficulty,lowest_score\nMaths,fcip,x,1,2pl,2,0.5,0\n"
+            "maths,concurrent,x,1,2pl,3,3,0\nenglish,fcip,x,1,2pl,3,3,0\nmaths,fcip,y,3,gpcm,2,0.5,1",
+            "difficulty",
+            "graded",
+            ("y", False, 2, [1, 3], [-2]),
+        ),
+    ],
+)
+def test_each_layout(tmp_path, text, form, model, wanted):
+    assert read(tmp_path, text, form, polytomous_model=model) == ([BINARY, wanted], [])
+
+
+@pytest.mark.parametrize(("text", "form"), [("item,a,b\nx,1,2", "difficulty"), ("item,a,d\nx,1,-2", "intercept")])
+def test_the_normal_metric_is_turned_into_the_logistic(tmp_path, text, form):
+    assert read(tmp_path, text, form, d=1.7) == ([("x", False, 1.7, [0, 1], [-3.4])], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "cause"),
+    [
+        ("item,a,b,c\nx,1,0,0.2", "difficulty", "line 2, column guessing: '0.2' is not 0"),
+        ("item,a,d\nx,1,0", "difficulty", "check that `form: difficulty` fits"),
+        ("item,a,b\nx,-1,0", "difficulty", "is not above zero"),
+        ("item,a,b\nx,1,0\nx,1,2", "difficulty", "has other parameters on line 2"),
+        ("item,model,a,b1,b2\nx,graded,1,1,0", "difficulty", "not in order"),
+        ("item,a1,d1,d2\nx,1,1,0", "intercept", "Add a column `model`"),
+    ],
+)
+def test_a_bank_that_could_be_misread_is_refused(tmp_path, text, form, cause):
+    assert cause in read(tmp_path, text, form)[1][0]
+
+
+def test_the_first_year_links_to_the_newest_scale_of_the_bank(tmp_path):
+    study = StudyFolder(tmp_path, item_bank={"file": "bank.csv", "form": "difficulty", "d": 1})
+    (study.exports / "a.csv").write_text("year,x,y,z\n2024,1,0,1\n2024,0,1,0")
+    (tmp_path / "bank.csv").write_text("item,base_year,a,b\nx,2022,1,0\ny,2022,1,0\nz,2014,1,0")
+    models = InputModels(study)
+    assert models.rows("select item from bank_items where base_year = 2024 order by 1") == [("x",), ("y",)]
+    (problem,) = models.problems()
+    assert "shares 2 anchor items with the item bank" in problem

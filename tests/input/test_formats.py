@@ -1,0 +1,229 @@
+"""A file as people save it reads as the clean one does, and one that could mislead is refused."""
+
+import gzip
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from anchorline.exports.cohorts import path_values
+from anchorline.exports.delimited import encoding_of
+from anchorline.exports.part import Part
+from anchorline.exports.read import read_export
+from anchorline.settings.load import parse_settings
+
+SETTINGS = "columns: {year: År}\ngroups: [municipality]\nignore: [note]"
+CLEAN = pd.DataFrame(
+    {
+        "pupil_id": ["007", "008", "009", "010"],
+        "År": [2014, 2014, 2015, 2015],
+        "municipality": ["0301", "Tromsø", "Bø, Telemark", "0301"],
+        "q1_11": pd.array([1, 0, None, 2], "Int64"),
+        "q11_1": pd.array([0, None, 1, 1], "Int64"),
+        "q3": pd.array([1, 1, 0, None], "Int64"),
+    }
+)
+WANTED = [
+    (2014, "007", "0301", {"q1_11": 1, "q11_1": 0, "q3": 1}),
+    (2014, "008", "Tromsø", {"q1_11": 0, "q3": 1}),
+    (2015, "009", "Bø, Telemark", {"q11_1": 1, "q3": 0}),
+    (2015, "010", "0301", {"q1_11": 2, "q11_1": 1}),
+]
+FLOATS = CLEAN.astype(dict.fromkeys(["År", "q1_11", "q11_1", "q3"], float))
+LONG = CLEAN.melt(["pupil_id", "År", "municipality"], var_name="Question", value_name="Value")
+
+
+def csv(frame=CLEAN, **options):
+    return frame.to_csv(**{"index": False} | options)
+
+
+def read(folder, name, content=None, text=SETTINGS):
+    path = folder / name
+    if callable(content):
+        content(path)
+    elif content is not None:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_export(path, name, parse_settings(text), folder)
+
+
+def pupils(folder, contents):
+    found = []
+    for about in contents.parts:
+        part = Part.read(folder / f"{about['part']}.arrow")
+        for row, pupil in enumerate(part.named["pupil_id"].tolist()):
+            texts = {item: column.text(row).replace(",", ".") for item, column in part.items.items()}
+            scores = {item: float(text) for item, text in texts.items() if text}
+            found.append((about["year"], pupil, part.groups["municipality"].text(row), scores))
+    return sorted(found)
+
+
+def workbook(path):
+    with pd.ExcelWriter(path) as writer:
+        pd.DataFrame({"Read me": ["Exported in May"]}).to_excel(writer, sheet_name="Notes", index=False)
+        for year, frame in CLEAN.groupby("År"):
+            frame.to_excel(writer, sheet_name=str(year), index=False, startrow=2, startcol=1)
+            writer.sheets[str(year)].write(0, 0, "National tests")
+
+
+ORDINARY = {
+    "semicolons.csv": csv(sep=";"),
+    "tabs.txt": csv(sep="\t"),
+    "sep_line.csv": "sep=;\r\n" + csv(sep=";"),
+    "bom.CSV": csv().encode("utf-8-sig"),
+    "utf16.csv": ("sep=\t\n" + csv(sep="\t")).encode("utf-16"),
+    "utf16be.csv": ("\ufeff" + csv()).encode("utf-16-be"),
+    "windows.csv": csv(sep=";", lineterminator="\r\n").encode("cp1252"),
+    "old_mac.csv": csv(lineterminator="\r"),
+    "doubled_returns.csv": csv(lineterminator="\r\r\n"),
+    "no_last_line_end.csv": csv().rstrip("\n"),
+    "packed.csv.gz": gzip.compress(csv().encode()),
+    "titles.csv": "National tests, English\nYear,2014\n\n" + csv(),
+    "padded_title.csv": "National tests;;;;;\n;;;;;\n" + csv(sep=";") + ";;;;;\n",
+    "empty_rows.csv": csv().replace("\n", "\n\n") + " \n,,\n\x1a",
+    "empty_columns.csv": "".join(f",{line},,\n" for line in csv().splitlines()),
+    "trailing_commas.csv": csv().replace("\n", ",\n").replace(",\n", "\n", 1),
+    "r_row_numbers.csv": csv(index=True, na_rep="NA", quoting=2),
+    "r_write_table.txt": csv(index=True, index_label=False, sep="\t", na_rep="NA"),
+    "dots.csv": csv(na_rep="."),
+    "floats.csv": csv(FLOATS),
+    "decimal_commas.csv": csv(FLOATS, sep=";", decimal=","),
+    "spaces.csv": csv(sep=";").replace(";", " ;\u00a0"),
+    "header_case.csv": csv(CLEAN.rename(columns={"pupil_id": "Pupil ID", "År": "ÅR", "municipality": "MUNICIPALITY"})),
+    "school_years.csv": csv(CLEAN.assign(År=["2014/15", "2014-2015", "2015/2016", "2015\u201316"])),
+    "notes_with_line_breaks.csv": csv(CLEAN.assign(note=["ill,\nleft early", "", 'said "no"', ""])),
+    "long.csv": csv(LONG.dropna().sample(frac=1, random_state=0)),
+    "long_with_blanks.csv": csv(LONG),
+    "typed.parquet": CLEAN.astype({"municipality": "category"}).to_parquet,
+    "floats.parquet": FLOATS.set_axis([5, 3, 9, 9]).to_parquet,
+    "sheets.xlsx": workbook,
+    "spss.sav": lambda path: pyreadstat.write_sav(FLOATS.rename(columns={"År": "year"}), path),
+    "stata.dta": lambda path: (
+        FLOATS.rename(columns={"År": "year"})
+        .astype({"municipality": "category"})
+        .to_stata(path, write_index=False, version=118)
+    ),
+    "sas.xpt": lambda path: pyreadstat.write_xport(FLOATS.rename(columns={"År": "year"}), path),
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_file_reads_as_the_clean_one(tmp_path, name):
+    contents = read(tmp_path, name, ORDINARY[name])
+    assert contents.problems == []
+    assert pupils(tmp_path, contents) == WANTED
+
+
+REFUSED = {
+    "empty.csv": ("", "is empty"),
+    "header_only.csv": (csv(CLEAN[:0]), "a header but no pupils"),
+    "no_header.csv": ("p1,2014,1,0,1,1\np2,2014,0,0,1,1\n", "line 1 holds scores"),
+    "truncated.csv": ("Title\n\n" + csv()[:-6], "line 7 has 3 cells where the header has 6"),
+    "ragged.csv": (csv().replace("Tromsø", "Troms,ø"), "line 3 has 7 cells"),
+    "truncated.csv.gz": (gzip.compress(csv().encode())[:-12], "truncated"),
+    "truncated.parquet": (CLEAN.to_parquet()[:-20], "truncated"),
+    "not_a_workbook.xlsx": (csv(), "damaged"),
+    "not_spss.sav": (csv(), "damaged"),
+    "binary.csv": (CLEAN.to_parquet(), "is not text"),
+    "archive.zip": (b"PK", "format that is not read"),
+    "open_quote.csv": (
+        csv(CLEAN.assign(note=["a", "b", "c", "d"]).drop(index=2)).replace(",a", ',"a'),
+        "line 2, column note",
+    ),
+    "two_headers.csv": (csv().replace("q3", "q1_11"), "columns 4 and 6 have the same header, 'q1_11'"),
+    "two_ids.csv": (csv(CLEAN.assign(ID=1)), "pupil_id and ID mean the same"),
+    "unnamed.csv": (csv().replace("q11_1", ""), "line 2: column 5 holds '0' but has no header"),
+    "no_year.csv": (csv(CLEAN.drop(columns="År")), "no year column"),
+    "bad_year.csv": (
+        csv(CLEAN.assign(År=["2014", "2014/16", "2015", "15"])),
+        "line 3, column År: '2014/16' (and 1 more)",
+    ),
+    "line_after_break.csv": (csv(CLEAN.assign(note="a\nb", År=[2014, 2014, 2015, 0])), "line 8, column År"),
+    "bad_occasion.csv": (csv(CLEAN.drop(columns="År").assign(occasion="mid")), "'mid' (and 3 more) is not an occasion"),
+    "two_years_of_pre.csv": (csv(CLEAN.assign(occasion="pre")), "pre-tests from both 2014 and 2015"),
+    "pre_without_ids.csv": (csv(CLEAN.drop(columns=["pupil_id", "År"]).assign(occasion="pre")), "no pupil_id"),
+    "half_long.csv": (csv(LONG.rename(columns={"Value": "points"})), "needs both `item` and `score`"),
+    "long_twice.csv": (
+        csv(pd.concat([LONG, LONG[1:2]])),
+        "line 14, column pupil_id: '008' has item q1_11 twice, here and on line 3",
+    ),
+    "long_unknown.csv": (csv(LONG.assign(school="x")), "column school"),
+    "long_conflict.csv": (csv(LONG.assign(municipality=range(12))), "differs from another row of pupil '007'"),
+    "names.csv": (
+        csv(pd.DataFrame({"year": 2014, "name": range(1000, 1300), "q": 1})),
+        "column name: '1000' is one of 300",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_file_that_could_mislead_is_refused(tmp_path, name):
+    content, cause = REFUSED[name]
+    message = read(tmp_path, name, content).problems[0]["message"]
+    assert message.startswith(name) and cause in message
+
+
+@pytest.mark.parametrize("name", ["README.txt", "codebook.pdf"])
+def test_a_file_of_notes_is_named_and_passed_over(tmp_path, name):
+    contents = read(tmp_path, name, "Exported in May, by the test office.\nAsk them for more, if needed, in June.\n")
+    assert (contents.passed_over, contents.problems, contents.parts) == ([name], [], [])
+
+
+def test_a_sheet_of_notes_is_named(tmp_path):
+    assert read(tmp_path, "book.xlsx", workbook).passed_over == ["book.xlsx, sheet Notes"]
+
+
+def test_a_late_windows_letter_is_found(tmp_path):
+    text = "pupil_id,year,municipality,q\n" + "".join(f"{n},2014,Oslo,1\n" for n in range(9000)) + "x,2014,Bodø,0\n"
+    assert pupils(tmp_path, read(tmp_path, "late.csv", text.encode("cp1252")))[-1][2] == "Bodø"
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text("æøåÆØÅéü\u2013 ,;10abc\n", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+def test_text_comes_back_as_it_was_written(text, encoding):
+    content = f"id,{text},1\n".encode(encoding)
+    assert content.decode(encoding_of(content)).removeprefix("\ufeff") == f"id,{text},1\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "wanted"),
+    [
+        ("exports/a/social_studies_5_2014.csv.gz", "{subject}_{grade}_{year}", ("social_studies", "5", "2014")),
+        ("exports/English_5_2014_15.xlsx", "{subject}_{grade}_{year}", ("English", "5", "2014_15")),
+        ("exports/maths (8)/2014-north.csv", "{subject} ({grade})/{year}-*.csv", ("maths", "8", "2014")),
+        ("exports/maths_8_2014_2.csv", "{subject}_{grade}_{year}_{part}", ("maths", "8", "2014")),
+        ("exports/maths_8_2014 (copy).csv", "{subject}_{grade}_{year}", ()),
+    ],
+)
+def test_a_path_gives_the_cohort(file, pattern, wanted):
+    assert tuple(path_values(file, [pattern]).values()) == wanted
+
+
+def test_input_past_the_limits_is_refused_in_little_memory_and_time(tmp_path):
+    (tmp_path / "line.csv").write_text("year,q\n2014," + "1" * 2**21)
+    (tmp_path / "columns.csv").write_text(",".join(f"q{n}" for n in range(30_000)) + "\n")
+    (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(b"year,q\n") + gzip.compress(b"2014,1\n" * 2**20) * 2000)
+    pd.DataFrame({"id": range(20_000), "year": 2014, "item": range(20_000), "score": 1}).to_csv(tmp_path / "items.csv")
+    pd.DataFrame({"subject": np.arange(20_000), "year": 2014, "q": 1}).to_parquet(tmp_path / "cohorts.parquet")
+    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(2**28 + 1))
+    with pd.ExcelWriter(tmp_path / "far_corner.xlsx", engine="xlsxwriter") as writer:
+        CLEAN.to_excel(writer, index=False)
+        writer.sheets["Sheet1"].write("XFD1048576", 1)
+    script = """
+import pathlib, resource, sys
+from anchorline.exports.read import read_export
+from anchorline.settings.schema import Settings
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+    print(read_export(path, path.name, Settings(), path.parent).problems[0]["message"])
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert ["limit" in message for message in done.stdout.splitlines()] == [True] * 7, done.stdout
