@@ -40,7 +40,8 @@
             ]) as new_value
         from {{ released(table) }} as released
         left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table)) }}
-        where not released.is_provisional and proposed.treatment is distinct from 'kept'
+        where not released.is_provisional and released.status <> 'suppressed'
+            and proposed.treatment is distinct from 'kept'
     ) as figures
     where {{ has_moved }}
 {%- endmacro %}
