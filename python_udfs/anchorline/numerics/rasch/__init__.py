@@ -1,0 +1,1 @@
+"""Rasch equating of a pre-test and a post-test, in logits."""
