@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from anchorline.numerics.rasch.joint import NotEstimable, calibrate
 from anchorline.numerics.rasch.latent import Pairs, fit_latent
-from anchorline.numerics.rasch.linking import link, usable_anchors
+from anchorline.numerics.rasch.linking import link
 from anchorline.numerics.rasch.simulation import PrePostDesign, draw_pairs
 
 THREE_ANCHORS = PrePostDesign()
@@ -31,10 +31,7 @@ def analyse(pairs: Pairs, design: PrePostDesign) -> dict[str, float] | None:
     """As a build does under default settings. None when it would refuse."""
     try:
         pre, post = calibrate(pairs.pre), calibrate(pairs.post)
-        anchors = design.is_anchor & usable_anchors(pre, post)
-        linked = link(post, pre, anchors, may_free=anchors)
-        if not linked.is_sound:
-            return None
+        linked = link(post, pre, may_free=design.is_anchor)
         latent = fit_latent(pairs, linked.is_kept)
         error = latent.standard_error()
     except NotEstimable:

@@ -23,14 +23,15 @@ from anchorline.numerics.rasch.sitting import Sitting, Tally
 _MOST_STEPS = 60
 _LONGEST_STEP = 3.0  # logits
 _TOLERANCE = 1e-7  # logits
+_LEAST_INFORMATION = 1e-8
 
 
 class NotEstimable(Exception):
-    """The scores have no finite estimates."""
+    """The scores have no finite estimates, or cannot be linked."""
 
     def __init__(self, problem: str, items: Integers) -> None:
         super().__init__(problem, items)
-        self.problem = problem  # no_variation, disconnected or not_converged
+        self.problem = problem  # as expectations/pre_post.yml names it
         self.items = items  # those to blame
 
 
@@ -51,7 +52,7 @@ class Calibration:
     @cached_property
     def counts(self) -> Floats:
         """(fitted items, scores, central groups)"""
-        return self.sitting.tally.counts[self.is_fitted][:, :, self.is_central]
+        return self.sitting.tally.counts[self.is_fitted].compress(self.is_central, axis=2)
 
     @cached_property
     def measures(self) -> Floats:
@@ -73,8 +74,14 @@ class Calibration:
         residuals, information = self._residuals_and_information
         return -residuals / information
 
+    @property
+    def is_measured(self) -> Flags:
+        """Which pupils answered a fitted item."""
+        tally = self.sitting.tally
+        return tally.answered[self.is_fitted].any(axis=0)[tally.groups]
+
     def pupil_measures(self) -> tuple[Floats, Floats]:
-        """Each pupil's theta and its standard error, on the fitted items. NaN for one who answered none of them."""
+        """Each pupil's theta and its standard error, on the fitted items. NaN unless `is_measured`."""
         tally = self.sitting.tally
         theta, errors = abilities(self.items, tally.answered[self.is_fitted], tally.raw_scores(self.is_fitted))
         return theta[tally.groups], errors[tally.groups]
@@ -96,7 +103,7 @@ def calibrate(sitting: Sitting, held: tuple[Floats, Flags] | None = None) -> Cal
     if not is_central.any():
         raise NotEstimable("no_variation", np.flatnonzero(tally.answered.any(axis=1)))
     numbers = np.flatnonzero(is_fitted)
-    counts = tally.counts[is_fitted][:, :, is_central]
+    counts = tally.counts[is_fitted].compress(is_central, axis=2)
     uses_score, is_held = uses_score[is_fitted], is_held[is_fitted]
 
     intercepts = np.log(counts.sum(axis=2), where=counts.any(axis=2), out=np.zeros(uses_score.shape))
@@ -126,19 +133,28 @@ def _set_extremes_aside(tally: Tally, is_held: Flags) -> tuple[Flags, Flags]:
         varies = uses_score.sum(axis=1) > 1
         items = rasch_items(np.zeros(uses_score[varies].shape), uses_score[varies])
         raw_scores, answered = tally.raw_scores(varies), tally.answered[varies]
-        inside = is_central & (lowest_scores(items) @ answered < raw_scores) & (raw_scores < items.top_scores @ answered)
+        inside = (
+            is_central & (lowest_scores(items) @ answered < raw_scores) & (raw_scores < items.top_scores @ answered)
+        )
         if (inside == is_central).all():
             return uses_score & varies[:, None], is_central
         is_central = inside
+
+
+def _points_earned_and_missed(counts: Floats, items: Items) -> tuple[Floats, Floats]:
+    """Each (items, groups): how far the scores lie above the item's lowest, and below its top."""
+    scores = np.arange(counts.shape[1])
+    return (
+        np.einsum("isg,is->ig", counts, scores - lowest_scores(items)[:, None]),
+        np.einsum("isg,is->ig", counts, items.top_scores[:, None] - scores),
+    )
 
 
 def _require_connection(counts: Floats, items: Items, numbers: Integers) -> None:
     """Finite estimates need a chain of "earned a point here and missed one there" from every item to every other."""
     from scipy.sparse.csgraph import connected_components
 
-    scores = np.arange(counts.shape[1])
-    earned = np.einsum("isg,is->ig", counts, scores > lowest_scores(items)[:, None])
-    missed = np.einsum("isg,is->ig", counts, scores < items.top_scores[:, None])
+    earned, missed = _points_earned_and_missed(counts, items)
     part_count, parts = connected_components(earned @ missed.T > 0, connection="strong")
     if part_count > 1:
         raise NotEstimable("disconnected", numbers[parts != np.bincount(parts).argmax()])
@@ -148,14 +164,16 @@ def _maximise(
     counts: Floats, intercepts: Floats, uses_score: Flags, is_free: Flags, numbers: Integers
 ) -> tuple[Items, Floats]:
     """Newton's method on items and abilities together; taking them in turn crawls when few items are held."""
-    theta, items = np.zeros(counts.shape[2]), rasch_items(intercepts, uses_score)
+    items = rasch_items(intercepts, uses_score)
+    earned, missed = _points_earned_and_missed(counts, items)
+    theta = np.log(earned.sum(axis=0) / missed.sum(axis=0))
     probabilities = items.probabilities(theta)
     log_likelihood = xlogy(counts, probabilities).sum()
     item_step = np.zeros(intercepts.shape)
     for _ in range(_MOST_STEPS):
         try:
             item_step[is_free], theta_step = _newton_step(counts, probabilities, is_free)
-        except np.linalg.LinAlgError:
+        except np.linalg.LinAlgError:  # estimates that run off lose all information, and their steps then mean nothing
             break
         longest = max(np.abs(item_step).max(), np.abs(theta_step).max())
         if longest < _TOLERANCE:
@@ -173,7 +191,10 @@ def _maximise(
 
 
 def _newton_step(counts: Floats, probabilities: Floats, is_free: Flags) -> tuple[Floats, Floats]:
-    """For the free intercepts and for theta, whose block of the information is diagonal and is eliminated first."""
+    """For the free intercepts and for theta, whose block of the information is diagonal and is eliminated first.
+
+    Raises LinAlgError unless there is some information in every direction.
+    """
     _, variances, residuals = score_moments(probabilities)
     takers = counts.sum(axis=1)
     expected_counts = takers[:, None] * probabilities
@@ -187,5 +208,7 @@ def _newton_step(counts: Floats, probabilities: Floats, is_free: Flags) -> tuple
     cross = expected_counts[is_free] * residuals[is_free]
     scaled = cross / theta_information
     gradient = counts.sum(axis=2)[is_free] - totals
-    item_step = np.linalg.solve(information - scaled @ cross.T, gradient - scaled @ theta_gradient)
+    information -= scaled @ cross.T
+    np.linalg.cholesky(information - _LEAST_INFORMATION * np.eye(len(totals)))
+    item_step = np.linalg.solve(information, gradient - scaled @ theta_gradient)
     return item_step, (theta_gradient - item_step @ cross) / theta_information

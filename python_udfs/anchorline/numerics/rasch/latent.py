@@ -96,8 +96,9 @@ class LatentFit:
         return float(self.point[_GAIN])
 
     @property
-    def sds(self) -> Floats:
-        return np.abs(self.point[[_PRE_SD, _POST_SD]])
+    def sd(self) -> float:
+        """Pooled over the occasions."""
+        return float(np.sqrt(np.mean(self.point[[_PRE_SD, _POST_SD]] ** 2)))
 
     @property
     def degrees_of_freedom(self) -> float:

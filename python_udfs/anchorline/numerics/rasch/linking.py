@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from anchorline.numerics.arrays import Flags, Floats
-from anchorline.numerics.rasch.joint import Calibration, calibrate
+from anchorline.numerics.rasch.joint import Calibration, NotEstimable, calibrate
 
 FEWEST_ANCHORS = 3
 _LARGEST_DISPLACEMENT = 0.5  # logits
@@ -24,20 +24,15 @@ class Link:
     reverse_displacements: Floats  # in the reference, with the other occasion's anchors held
     errors: Floats  # of `displacements`, from both occasions
 
-    @property
-    def is_sound(self) -> bool:
-        """Enough anchors are left, and no more than a third were freed."""
-        return bool(self.is_kept.sum() >= max(FEWEST_ANCHORS, 2 * self.is_freed.sum()))
 
+def link(reference: Calibration, other: Calibration, may_free: Flags) -> Link:
+    """From each occasion's own calibration; the items that both were given are the anchors.
 
-def usable_anchors(first: Calibration, second: Calibration) -> Flags:
-    """Items with at least one step that both occasions could measure."""
-    return (first.held(first.is_fitted)[1] & second.held(second.is_fitted)[1]).sum(axis=1) > 1
-
-
-def link(reference: Calibration, other: Calibration, anchors: Flags, may_free: Flags) -> Link:
-    """From each occasion's own calibration. Frees the worst anchor and repeats, until none is displaced or the link
-    is unsound."""
+    Frees the most displaced anchor and repeats until none is displaced.
+    """
+    anchors = _share_a_step(reference, other)
+    if anchors.sum() < FEWEST_ANCHORS:
+        raise NotEstimable("too_few_anchors", np.flatnonzero(anchors))
     is_kept = anchors.copy()
     displacements, reverse_displacements, errors = np.full((3, len(anchors)), np.nan)
     critical = -ndtri(_SIGNIFICANCE / 2 / anchors.sum())
@@ -46,9 +41,14 @@ def link(reference: Calibration, other: Calibration, anchors: Flags, may_free: F
         displacements[is_kept] = linked.displacements[is_kept]
         reverse_displacements[is_kept] = calibrate(reference.sitting, other.held(is_kept)).displacements[is_kept]
         errors[is_kept] = np.hypot(linked.errors, reference.errors)[is_kept]
-        result = Link(linked, is_kept, anchors & ~is_kept, displacements, reverse_displacements, errors)
         sizes = np.abs(displacements)
         is_displaced = is_kept & may_free & (sizes > _LARGEST_DISPLACEMENT) & (sizes > critical * errors)
-        if not (is_displaced.any() and result.is_sound):
-            return result
+        if not is_displaced.any():
+            return Link(linked, is_kept, anchors & ~is_kept, displacements, reverse_displacements, errors)
         is_kept[np.where(is_displaced, sizes / errors, 0).argmax()] = False
+        if is_kept.sum() < max(FEWEST_ANCHORS, anchors.sum() * 2 / 3):
+            raise NotEstimable("too_much_drift", np.flatnonzero(anchors & ~is_kept))
+
+
+def _share_a_step(first: Calibration, second: Calibration) -> Flags:
+    return (first.held(first.is_fitted)[1] & second.held(second.is_fitted)[1]).sum(axis=1) > 1
