@@ -36,7 +36,7 @@ def write_study(study: Study) -> dict[str, Any]:
     registers = [pd.read_csv(register_path, dtype=str, keep_default_na=False)] if register_path.exists() else []
     study.exports.mkdir(parents=True, exist_ok=True)
     for occasion, sitting, own_demands in (("pre", pairs.pre, _PRE_DEMANDS), ("post", pairs.post, _POST_DEMANDS)):
-        scores = sitting.scores[:, sitting.tally.answered.any(axis=1)]
+        scores = sitting.scores[:, sitting.tally.is_given]
         names = [f"{occasion}_{number + 1}" for number in range(scores.shape[1])]
         pupils = {"pupil_id": range(1, design.pupils + 1), "subject": SUBJECT, "occasion": occasion}
         export = pd.DataFrame(pupils).join(pd.DataFrame(scores, columns=names))

@@ -70,7 +70,7 @@ class Occasion:
         conversions = test.conversions()
         theta, errors = calibration.pupil_measures()
         is_measured = calibration.is_measured
-        raw_scores = tally.raw_scores(tally.answered.any(axis=1))[tally.groups].astype(int)
+        raw_scores = tally.raw_scores(tally.is_given)[tally.groups].astype(int)
         return {
             "items": {name: column[items["item"] != ""] for name, column in items.items()},
             "conversions": {

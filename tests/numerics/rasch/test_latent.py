@@ -47,7 +47,7 @@ def slow_fit(pairs):
 
     best = optimize.minimize(deviance, np.r_[0, 1, 1, np.zeros(ends[-1])]).x
     difficulties = np.array([steps.mean() for steps in np.split(best[3:], ends[:-1])])
-    return best[0], np.sqrt(np.mean(best[1:3] ** 2)), -difficulties[pairs.post.tally.answered.any(axis=1)].mean()
+    return best[0], np.sqrt(np.mean(best[1:3] ** 2)), -difficulties[pairs.post.tally.is_given].mean()
 
 
 def test_the_fit_matches_a_slow_twin():

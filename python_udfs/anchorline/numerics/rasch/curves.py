@@ -32,7 +32,7 @@ def difficulties(items: Items) -> Floats:
 
 
 def score_moments(probabilities: Floats) -> tuple[Floats, Floats, Floats]:
-    """The expected score and its variance, (items, theta), and each score's distance from it, (items, scores, theta)."""
+    """The expected score and its variance, each (items, theta), and each score's distance from the expected."""
     scores = np.arange(probabilities.shape[1], dtype=float)
     expected = scores @ probabilities
     residuals = scores[:, None] - expected[:, None]

@@ -43,7 +43,7 @@ def item_total_correlations(calibration: Calibration) -> Floats:
     counts = tally.counts[calibration.is_fitted]
     shares = counts / counts.sum(axis=(1, 2), keepdims=True)
     by_score, by_group = shares.sum(axis=2), shares.sum(axis=1)
-    scores, totals = np.arange(counts.shape[1]), tally.raw_scores(tally.answered.any(axis=1))
+    scores, totals = np.arange(counts.shape[1]), tally.raw_scores(tally.is_given)
     score_gaps, total_gaps = scores - (by_score @ scores)[:, None], totals - (by_group @ totals)[:, None]
     variances = (by_score * score_gaps**2).sum(axis=1) * (by_group * total_gaps**2).sum(axis=1)
     covariances = np.einsum("isg,is,ig->i", shares, score_gaps, total_gaps)

@@ -78,7 +78,7 @@ class Calibration:
     def is_measured(self) -> Flags:
         """Which pupils answered a fitted item."""
         tally = self.sitting.tally
-        return tally.answered[self.is_fitted].any(axis=0)[tally.groups]
+        return tally.answered[self.is_fitted].sum(axis=0)[tally.groups] > 0
 
     def pupil_measures(self) -> tuple[Floats, Floats]:
         """Each pupil's theta and its standard error, on the fitted items. NaN unless `is_measured`."""
@@ -99,9 +99,9 @@ def calibrate(sitting: Sitting, held: tuple[Floats, Flags] | None = None) -> Cal
     tally = sitting.tally
     held_intercepts, is_held = held or (np.zeros(tally.counts.shape[:2]), np.zeros(tally.counts.shape[:2], bool))
     uses_score, is_central = _set_extremes_aside(tally, is_held)
-    is_fitted = uses_score.any(axis=1)
+    is_fitted = uses_score.sum(axis=1) > 0
     if not is_central.any():
-        raise NotEstimable("no_variation", np.flatnonzero(tally.answered.any(axis=1)))
+        raise NotEstimable("no_variation", np.flatnonzero(tally.is_given))
     numbers = np.flatnonzero(is_fitted)
     counts = tally.counts[is_fitted].compress(is_central, axis=2)
     uses_score, is_held = uses_score[is_fitted], is_held[is_fitted]

@@ -163,7 +163,7 @@ def fit_latent(pairs: Pairs, anchors: Flags) -> LatentFit:
 
 
 def _seen_scores(sitting: Sitting) -> Flags:
-    return sitting.tally.counts.any(axis=2)
+    return sitting.tally.counts.sum(axis=2) > 0
 
 
 def _lay_out(pairs: Pairs, anchors: Flags) -> tuple[_Model, Floats, Floats]:

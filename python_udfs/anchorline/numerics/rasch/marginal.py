@@ -35,7 +35,7 @@ class Marginal:
     @cached_property
     def _steps(self) -> Floats:
         """Each score's height above its item's lowest."""
-        return (np.arange(self.uses_score.shape[1]) - self.uses_score.argmax(axis=1)[:, None]) * 1.0
+        return np.arange(self.uses_score.shape[1], dtype=float) - self.uses_score.argmax(axis=1)[:, None]
 
     @cached_property
     def _answered(self) -> Floats:
@@ -43,7 +43,7 @@ class Marginal:
 
     @cached_property
     def _raw_scores(self) -> Floats:
-        return self.sitting.tally.raw_scores(np.ones(len(self._steps), bool)) + self._steps[:, 0] @ self._answered
+        return self.sitting.tally.raw_scores(self.sitting.tally.is_given) + self._steps[:, 0] @ self._answered
 
     def totals(self, multipliers: Floats | None = None) -> Totals:
         """With the pupils' weights as they are, or multiplied by each row of `multipliers`."""

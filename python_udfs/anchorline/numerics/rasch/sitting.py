@@ -24,6 +24,11 @@ class Tally:
         """(items, groups)"""
         return self.counts.sum(axis=1) > 0
 
+    @property
+    def is_given(self) -> Flags:
+        """(items,)"""
+        return self.answered.sum(axis=1) > 0
+
     def raw_scores(self, items: Flags) -> Floats:
         """Each group's score on these items."""
         return np.rint(np.arange(self.counts.shape[1]) @ self.counts[items].sum(axis=0) / self.weights)
@@ -58,7 +63,7 @@ class Sitting:
         groups = np.zeros(len(scores), np.int64)
         for key in keys:
             groups = np.unique(groups << 32 | key, return_inverse=True)[1]
-        weights = np.bincount(groups, self.effective_weights)
+        weights = np.bincount(groups, self.effective_weights).astype(float)
         counts = np.zeros((len(weights), scores.shape[1], self.max_scores.max(initial=1) + 1))
         _count_scores(scores, groups, self.effective_weights, counts)
         return Tally(groups, weights, np.ascontiguousarray(counts.transpose(1, 2, 0)))

@@ -1,0 +1,50 @@
+with fits as (
+    select
+        fits.scale_id,
+        {{ series_name('scales') }} as series,
+        fits.fit.problems,
+        fits.fit.latent
+    from {{ ref('pre_post_fits') }} as fits
+    inner join {{ ref('scales') }} as scales on fits.scale_id = scales.scale_id
+),
+
+problems as (
+    select
+        series,
+        unnest(problems, recursive := true)
+    from fits
+),
+
+calibration_problems as (
+    select
+        series,
+        occasion,
+        problem,
+        len(items) as item_count,
+        coalesce(nullif(array_to_string(items[:20], ', '), ''), 'none') || if(len(items) > 20, ', ...', '') as items
+    from problems
+),
+
+anchor_agreement as (
+    select
+        fits.series,
+        count(*) as anchor_count,
+        corr(anchors.pre_difficulty, anchors.post_difficulty) as correlation
+    from {{ ref('pre_post_anchors') }} as anchors
+    inner join fits on anchors.scale_id = fits.scale_id
+    where not anchors.is_vouched_for and anchors.pre_difficulty is not null and anchors.post_difficulty is not null
+    group by fits.scale_id, fits.series
+    having count(*) >= 6 and isfinite(correlation)
+),
+
+blank_effects as (
+    select
+        series,
+        latent.gain,
+        latent.gain_with_blanks_wrong,
+        abs(latent.gain_with_blanks_wrong - latent.gain) / greatest(latent.sd, 0.1) as shift_in_sds
+    from fits
+    where latent.gain_with_blanks_wrong != latent.gain
+)
+
+{{ gate('pre_post', ['calibration_problems', 'anchor_agreement', 'blank_effects']) }}

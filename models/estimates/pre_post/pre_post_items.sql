@@ -1,0 +1,86 @@
+{{ config(materialized='ephemeral') }}
+
+with given as (
+    select
+        cohorts.scale_id,
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.occasion,
+        cohort_items.item,
+        cohort_items.own_name,
+        items.max_score,
+        items.use,
+        items.factors,
+        settings.anchors_from_factors,
+        settings.complexity_factors,
+        settings.drift = 'free' and items.use is distinct from 'yes' as may_free,
+        case
+            when items.use = 'no' then 'excluded'
+            when cohort_items.pupil_count < settings.min_group_size then 'suppressed'
+            else 'used'
+        end as status
+    from {{ ref('cohorts') }} as cohorts
+    inner join {{ ref('cohort_items') }} as cohort_items on cohorts.cohort_id = cohort_items.cohort_id
+    inner join {{ ref('items') }} as items
+        on cohorts.subject = items.subject and cohorts.grade = items.grade and cohort_items.item = items.item
+    inner join {{ ref('series_settings') }} as settings
+        on cohorts.subject = settings.subject and cohorts.grade = settings.grade
+    where cohorts.occasion is not null and cohort_items.pupil_count > 0
+),
+
+candidates as (
+    select
+        *,
+        status = 'used' and use is distinct from 'unlinked' as may_link,
+        count(*) filter (where status = 'used') over (partition by scale_id, item) = 2 as is_in_both,
+        list_transform(complexity_factors, lambda factor: factors[factor]) as demand
+    from given
+),
+
+-- Items that make the same demand are paired in the order of their names.
+places as (
+    select
+        scale_id,
+        occasion,
+        item,
+        max_score,
+        demand,
+        row_number() over (partition by scale_id, occasion, demand, max_score order by item) as place
+    from candidates
+    where anchors_from_factors and may_link and not is_in_both and len(demand) > 0 and list_count(demand) = len(demand)
+),
+
+factor_pairs as (
+    select
+        scale_id,
+        occasion,
+        item,
+        max(item) filter (where occasion = 'post') over pair as post_item
+    from places
+    window pair as (partition by scale_id, demand, max_score, place)
+    qualify count(*) over pair = 2
+)
+
+select
+    candidates.scale_id,
+    candidates.subject,
+    candidates.grade,
+    candidates.occasion,
+    candidates.item,
+    candidates.own_name,
+    candidates.max_score,
+    candidates.use,
+    candidates.factors,
+    candidates.may_free,
+    candidates.status,
+    case
+        when candidates.may_link and candidates.is_in_both then 'anchor ' || candidates.item
+        when factor_pairs.item is not null then 'anchor ' || factor_pairs.post_item
+        else candidates.occasion || ' ' || candidates.item
+    end as link
+from candidates
+left join factor_pairs
+    on
+        candidates.scale_id = factor_pairs.scale_id
+        and candidates.occasion = factor_pairs.occasion
+        and candidates.item = factor_pairs.item

@@ -1,0 +1,16 @@
+{{ config(materialized='ephemeral') }}
+
+select
+    cohorts.scale_id,
+    cohorts.cohort_id,
+    cohorts.subject,
+    cohorts.grade,
+    cohorts.occasion,
+    settings.min_group_size,
+    count(*) over (partition by cohorts.scale_id) = 2 as has_both_occasions,
+    fits.fit.pre is null or fits.fit.post is null or cohorts.occasion = settings.reference_occasion as is_reference,
+    if(cohorts.occasion = 'pre', fits.fit.pre, fits.fit.post) as calibration
+from {{ ref('cohorts') }} as cohorts
+inner join {{ ref('pre_post_fits') }} as fits on cohorts.scale_id = fits.scale_id
+inner join {{ ref('series_settings') }} as settings
+    on cohorts.subject = settings.subject and cohorts.grade = settings.grade

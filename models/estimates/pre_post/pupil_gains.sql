@@ -1,0 +1,46 @@
+-- depends_on: {{ ref('pre_post_gate') }}
+
+with measures as (
+    select
+        scale_id,
+        cohort_id,
+        subject,
+        grade,
+        occasion,
+        unnest(calibration.pupils, recursive := true)
+    from {{ ref('pre_post_occasions') }}
+),
+
+named as (
+    select
+        measures.*,
+        pupils.pupil_id,
+        pupils.weight
+    from measures
+    inner join {{ ref('pre_post_pupils') }} as pupils
+        on measures.cohort_id = pupils.cohort_id and measures.position = pupils.position
+),
+
+side_by_side as (
+    select
+        scale_id,
+        subject,
+        grade,
+        pupil_id,
+        count(*) = 2 as is_paired,
+        {% for occasion in ['pre', 'post'] %}
+            max(weight) filter (where occasion = '{{ occasion }}') as {{ occasion }}_weight,
+            max(raw_score) filter (where occasion = '{{ occasion }}') as {{ occasion }}_raw_score,
+            max(theta) filter (where occasion = '{{ occasion }}') as {{ occasion }}_theta,
+            max(standard_error) filter (where occasion = '{{ occasion }}') as {{ occasion }}_error{{ ',' if loop.first }}
+        {% endfor %}
+    from named
+    group by all
+)
+
+select
+    *,
+    post_raw_score - pre_raw_score as raw_gain,
+    post_theta - pre_theta as theta_gain,
+    sqrt(pre_error ** 2 + post_error ** 2) as theta_gain_error
+from side_by_side

@@ -1,0 +1,24 @@
+-- depends_on: {{ ref('pre_post_gate') }}
+
+with correlated as (
+    select
+        *,
+        corr(pre_difficulty, post_difficulty) over (partition by scale_id) as correlation
+    from {{ ref('pre_post_anchors') }}
+)
+
+select
+    subject,
+    grade,
+    pre_item,
+    post_item,
+    joined_by,
+    pre_difficulty,
+    post_difficulty,
+    pre_displacement,
+    post_displacement,
+    standard_error,
+    decision,
+    if(isfinite(correlation), correlation, null) as difficulty_correlation
+from correlated
+order by subject, grade, pre_item

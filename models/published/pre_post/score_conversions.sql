@@ -1,0 +1,21 @@
+-- depends_on: {{ ref('pre_post_gate') }}
+
+with conversions as (
+    select
+        subject,
+        grade,
+        occasion,
+        unnest(calibration.conversions, recursive := true)
+    from {{ ref('pre_post_occasions') }}
+)
+
+select
+    subject,
+    grade,
+    occasion,
+    raw_score,
+    theta,
+    standard_error,
+    most_informative_item
+from conversions
+order by subject asc, grade asc, occasion desc, raw_score asc
