@@ -18,7 +18,7 @@ centred as (
     select
         *,
         {% for name in ['pre', 'post', 'raw_gain', 'theta_gain'] %}
-            round({{ name }} - weighted_avg({{ name }}, weight) over study, 12) as {{ name }}_gap,
+            round({{ name }} - sum(weight * {{ name }}) over study / sum(weight) over study, 12) as {{ name }}_gap,
         {% endfor %}
         sum(weight) over study ** 2 / sum(weight ** 2) over study as effective_count
     from pairs
@@ -33,7 +33,8 @@ paired_tests as (
         any_value(effective_count) - 1 as degrees_of_freedom,
         weighted_avg(pre, weight) as pre_mean,
         weighted_avg(post - pre, weight) as estimate,
-        sqrt(weighted_avg((post_gap - pre_gap) ** 2, weight) / degrees_of_freedom) as standard_error,
+        sqrt(weighted_avg(if(metric = 'raw', raw_gain_gap, theta_gain_gap) ** 2, weight) / degrees_of_freedom)
+            as standard_error,
         sqrt(weighted_avg(pre_gap ** 2 + post_gap ** 2, weight) / 2 * (1 + 1 / degrees_of_freedom)) as sd,
         sum(weight * raw_gain_gap * theta_gain_gap)
         / nullif(sqrt(sum(weight * raw_gain_gap ** 2) * sum(weight * theta_gain_gap ** 2)), 0) as gain_correlation

@@ -2,7 +2,7 @@ with pupils as (
     select
         scale_id,
         occasion || '_theta' as variable,
-        floor(theta * 2) / 2 as cell,
+        floor(round(theta, 6) * 2) / 2 as cell,
         weight,
         raw_score,
         theta
