@@ -41,8 +41,8 @@ checks:
     arguments: {column: correlation, min_value: 0.4}
     message: >
       The {anchor_count} anchors of {series} look like different items under the same names: their difficulties in the
-      pre-test and the post-test correlate {correlation:.2f}. In items.csv, set use to unlinked for those that differ,
-      and to yes for those that you know to be the same.
+      pre-test and the post-test correlate {correlation:.2f}. Give different items different names, or set use to
+      unlinked for them in items.csv.
 
   - profile: blank_effects
     expectation: expect_column_values_to_be_between

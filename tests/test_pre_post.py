@@ -56,7 +56,8 @@ def study(tmp_path_factory):
 
 
 def table(study, name, subject, *index):
-    rows = study.private(f"select * exclude (subject) from {name} where subject = '{subject}'")
+    read = study.private if name == "pupil_gains" else study.published
+    rows = read(f"select * exclude (subject) from {name} where subject = '{subject}'")
     return rows.set_index(list(index)).sort_index() if index else rows
 
 
@@ -88,6 +89,11 @@ def test_each_pupil_is_paired_with_their_own_scores(study):
     assert_allclose(gains.post_theta, calibrate(pairs.post).pupil_measures()[0], atol=1e-6)
     curve = table(study, "score_conversions", "plain", "occasion", "raw_score").loc["pre"]
     assert_allclose(gains.pre_theta, curve.theta[gains.pre_raw_score], atol=1e-6)
+
+
+def test_the_release_holds_the_trends_too_and_no_pupils_own_gain(study):
+    assert study.published("select * from information_schema.columns where column_name = 'pupil_id'").empty
+    assert len(table(study, "scale_trends", "trend").year.unique()) == 2
 
 
 def test_the_latent_gain_follows_weights_and_clusters(study):
@@ -182,7 +188,7 @@ def test_no_difference_of_counts_shows_a_few_pupils(study):
 
 
 def test_bins_are_large_enough_and_hold_the_pupils_between_their_bounds(study):
-    assert study.private("select * from pre_post_bins").pupil_count.min() >= 10
+    assert study.published("select * from pre_post_bins").pupil_count.min() >= 10
     gains, bins = table(study, "pupil_gains", "plain"), table(study, "pre_post_bins", "plain", "variable", "bin")
     for variable, theta in (("pre_theta", gains.pre_theta), ("raw_gain", gains.theta_gain)):
         own = bins.loc[variable]
@@ -199,9 +205,8 @@ def reasons(tmp_path_factory):
     frames |= exports(drawn(anchors=(-2.0, -1.0, -0.5, 0.5, 1.0, 2.0)), "renamed")
     frames["renamed_post"] = frames["renamed_post"].rename(columns={f"q{n}": f"q{5 - n}" for n in range(6)})
     frames |= exports(drawn(), "omitting")
-    omitting = frames["omitting_pre"]
-    omitting.loc[(omitting.q0 == 0) & (omitting.index % 3 == 0), "q0"] = pd.NA
-    frames["omitting_pre"] = omitting.assign(form="A")
+    frames["omitting_pre"].iloc[::5] = frames["omitting_pre"].iloc[::5].replace(0, pd.NA)
+    frames["omitting_pre"]["form"] = "A"
     for subject, scores in {
         "split": [[1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0], [1, 1, 0, 1]],
         "runaway": [[1, 0], [0, 1], [1, 1], [1, 2], [2, 1]],
@@ -221,7 +226,7 @@ def reasons(tmp_path_factory):
     [
         ("unanchored", ["have 2 (q0, q1)", "same_as"]),
         ("drifting", ["displaced ones (q0)", "items.csv"]),
-        ("renamed", ["6 anchors", "correlate -0.9"]),
+        ("renamed", ["6 anchors", "different items"]),
         ("omitting", ["blanks: missing or blanks: wrong"]),
         ("split", ["pre-test", "disconnected", "use to no"]),
         ("runaway", ["did not converge", "q0, q1"]),

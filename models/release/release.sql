@@ -4,6 +4,8 @@
 -- depends_on: {{ ref('anchor_representativeness') }}
 -- depends_on: {{ ref('anchor_sensitivity') }}
 -- depends_on: {{ ref('calibrations') }}
+-- depends_on: {{ ref('change_summary') }}
+-- depends_on: {{ ref('factor_correlations') }}
 -- depends_on: {{ ref('group_gaps') }}
 -- depends_on: {{ ref('item_parameters') }}
 -- depends_on: {{ ref('item_statistics') }}
@@ -12,13 +14,18 @@
 -- depends_on: {{ ref('model_fit') }}
 -- depends_on: {{ ref('participation') }}
 -- depends_on: {{ ref('percentile_trends') }}
+-- depends_on: {{ ref('pre_post_bins') }}
 -- depends_on: {{ ref('probability_trends') }}
 -- depends_on: {{ ref('pupil_score_summaries') }}
+-- depends_on: {{ ref('rasch_anchors') }}
+-- depends_on: {{ ref('rasch_items') }}
+-- depends_on: {{ ref('rasch_tests') }}
 -- depends_on: {{ ref('releases') }}
 -- depends_on: {{ ref('reported_comparison') }}
 -- depends_on: {{ ref('revisions') }}
 -- depends_on: {{ ref('scale_changes') }}
 -- depends_on: {{ ref('scale_trends') }}
+-- depends_on: {{ ref('score_conversions') }}
 
 select
     if(

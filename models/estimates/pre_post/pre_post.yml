@@ -8,7 +8,7 @@ models:
   - name: pre_post_fits
     description: A row for each pre/post study, with all of its equating in one value.
   - name: pre_post_occasions
-    description: A row for each occasion of a pre/post study. Its calibration is null when it has too few pupils.
+    description: A row for each occasion of a pre/post study. Its results are null when it has too few pupils.
   - name: pre_post_fitted_items
     description: pre_post_items with each item's estimates, and the decision on it if it is an anchor.
   - name: pre_post_anchors

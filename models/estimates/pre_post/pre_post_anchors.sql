@@ -15,7 +15,6 @@ select
         when pre.own_name != post.own_name then 'same_as'
         else 'name'
     end as joined_by,
-    coalesce('yes' in (pre.use, post.use), false) as is_vouched_for,
     pre.separate_measure as pre_difficulty,
     post.separate_measure as post_difficulty,
     pre.displacement as pre_displacement,

@@ -5,20 +5,29 @@ with fitted as (
         scale_id,
         occasion,
         is_reference,
-        unnest(calibration.items, recursive := true)
+        unnest(calibrated_items, recursive := true)  -- noqa: AL03
     from {{ ref('pre_post_occasions') }}
 ),
 
 anchors as (
     select
         scale_id,
-        unnest(fit.anchors, recursive := true)
+        unnest(fit['anchors'], recursive := true)  -- noqa: AL03
     from {{ ref('pre_post_fits') }}
 )
 
 select
     items.*,
-    fitted.* exclude (scale_id, occasion, item),
+    fitted.is_reference,
+    fitted.is_extreme,
+    fitted.measure,
+    fitted.standard_error,
+    fitted.separate_measure,
+    fitted.infit,
+    fitted.infit_z,
+    fitted.outfit,
+    fitted.outfit_z,
+    fitted.item_total_correlation,
     if(items.occasion = 'pre', anchors.pre_displacement, anchors.post_displacement) as displacement,
     anchors.error as displacement_error,
     case

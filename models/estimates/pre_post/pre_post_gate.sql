@@ -3,7 +3,9 @@ with fits as (
         fits.scale_id,
         {{ series_name('scales') }} as series,
         fits.fit.problems,
-        fits.fit.latent
+        fits.fit.latent.gain,
+        fits.fit.latent.gain_with_blanks_wrong,
+        fits.fit.latent.sd
     from {{ ref('pre_post_fits') }} as fits
     inner join {{ ref('scales') }} as scales on fits.scale_id = scales.scale_id
 ),
@@ -11,7 +13,7 @@ with fits as (
 problems as (
     select
         series,
-        unnest(problems, recursive := true)
+        unnest(problems, recursive := true)  -- noqa: AL03
     from fits
 ),
 
@@ -32,19 +34,20 @@ anchor_agreement as (
         corr(anchors.pre_difficulty, anchors.post_difficulty) as correlation
     from {{ ref('pre_post_anchors') }} as anchors
     inner join fits on anchors.scale_id = fits.scale_id
-    where not anchors.is_vouched_for and anchors.pre_difficulty is not null and anchors.post_difficulty is not null
+    where anchors.pre_difficulty is not null and anchors.post_difficulty is not null
     group by fits.scale_id, fits.series
-    having count(*) >= 6 and isfinite(correlation)
+    -- Anchors that are all about equally hard agree without correlating.
+    having count(*) >= 6 and stddev(anchors.pre_difficulty - anchors.post_difficulty) > 0.5
 ),
 
 blank_effects as (
     select
         series,
-        latent.gain,
-        latent.gain_with_blanks_wrong,
-        abs(latent.gain_with_blanks_wrong - latent.gain) / greatest(latent.sd, 0.1) as shift_in_sds
+        gain,
+        gain_with_blanks_wrong,
+        abs(gain_with_blanks_wrong - gain) / greatest(sd, 0.1) as shift_in_sds
     from fits
-    where latent.gain_with_blanks_wrong != latent.gain
+    where gain_with_blanks_wrong != gain
 )
 
 {{ gate('pre_post', ['calibration_problems', 'anchor_agreement', 'blank_effects']) }}

@@ -9,11 +9,11 @@ with given as (
         cohort_items.item,
         cohort_items.own_name,
         items.max_score,
-        items.use,
+        coalesce(items.use, '') as use,
         items.factors,
         settings.anchors_from_factors,
         settings.complexity_factors,
-        settings.drift = 'free' and items.use is distinct from 'yes' as may_free,
+        settings.drift = 'free' and coalesce(items.use, '') != 'yes' as may_free,
         case
             when items.use = 'no' then 'excluded'
             when cohort_items.pupil_count < settings.min_group_size then 'suppressed'
@@ -31,8 +31,8 @@ with given as (
 candidates as (
     select
         *,
-        status = 'used' and use is distinct from 'unlinked' as may_link,
-        count(*) filter (where status = 'used') over (partition by scale_id, item) = 2 as is_in_both,
+        status = 'used' and use != 'unlinked' as may_link,
+        count(*) filter (where status = 'used') over (partition by scale_id, item) as occasion_count,
         list_transform(complexity_factors, lambda factor: factors[factor]) as demand
     from given
 ),
@@ -47,7 +47,7 @@ places as (
         demand,
         row_number() over (partition by scale_id, occasion, demand, max_score order by item) as place
     from candidates
-    where anchors_from_factors and may_link and not is_in_both and len(demand) > 0 and list_count(demand) = len(demand)
+    where anchors_from_factors and may_link and occasion_count = 1 and list_count(demand) = greatest(len(demand), 1)
 ),
 
 factor_pairs as (
@@ -69,12 +69,11 @@ select
     candidates.item,
     candidates.own_name,
     candidates.max_score,
-    candidates.use,
     candidates.factors,
     candidates.may_free,
     candidates.status,
     case
-        when candidates.may_link and candidates.is_in_both then 'anchor ' || candidates.item
+        when candidates.may_link and candidates.occasion_count = 2 then 'anchor ' || candidates.item
         when factor_pairs.item is not null then 'anchor ' || factor_pairs.post_item
         else candidates.occasion || ' ' || candidates.item
     end as link

@@ -9,7 +9,9 @@ select
     settings.min_group_size,
     count(*) over (partition by cohorts.scale_id) = 2 as has_both_occasions,
     fits.fit.pre is null or fits.fit.post is null or cohorts.occasion = settings.reference_occasion as is_reference,
-    if(cohorts.occasion = 'pre', fits.fit.pre, fits.fit.post) as calibration
+    if(cohorts.occasion = 'pre', fits.fit.pre.items, fits.fit.post.items) as calibrated_items,
+    if(cohorts.occasion = 'pre', fits.fit.pre.pupils, fits.fit.post.pupils) as calibrated_pupils,
+    if(cohorts.occasion = 'pre', fits.fit.pre.conversions, fits.fit.post.conversions) as calibrated_conversions
 from {{ ref('cohorts') }} as cohorts
 inner join {{ ref('pre_post_fits') }} as fits on cohorts.scale_id = fits.scale_id
 inner join {{ ref('series_settings') }} as settings

@@ -7,7 +7,7 @@ with measures as (
         subject,
         grade,
         occasion,
-        unnest(calibration.pupils, recursive := true)
+        unnest(calibrated_pupils, recursive := true)  -- noqa: AL03
     from {{ ref('pre_post_occasions') }}
 ),
 
@@ -27,13 +27,13 @@ side_by_side as (
         subject,
         grade,
         pupil_id,
-        count(*) = 2 as is_paired,
         {% for occasion in ['pre', 'post'] %}
             max(weight) filter (where occasion = '{{ occasion }}') as {{ occasion }}_weight,
             max(raw_score) filter (where occasion = '{{ occasion }}') as {{ occasion }}_raw_score,
             max(theta) filter (where occasion = '{{ occasion }}') as {{ occasion }}_theta,
-            max(standard_error) filter (where occasion = '{{ occasion }}') as {{ occasion }}_error{{ ',' if loop.first }}
+            max(standard_error) filter (where occasion = '{{ occasion }}') as {{ occasion }}_error,
         {% endfor %}
+        count(*) = 2 as is_paired
     from named
     group by all
 )

@@ -67,7 +67,13 @@ shown as (
         occasions.subject,
         occasions.grade,
         metrics.metric,
-        tests.* exclude (scale_id, metric),
+        tests.pupil_count,
+        tests.degrees_of_freedom,
+        tests.pre_mean,
+        tests.estimate,
+        tests.standard_error,
+        tests.sd,
+        tests.gain_correlation,
         tests.estimate / nullif(tests.standard_error, 0) as t,
         anchorline_t_critical(tests.degrees_of_freedom) * tests.standard_error as half_width
     from {{ ref('pre_post_occasions') }} as occasions

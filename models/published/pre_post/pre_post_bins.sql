@@ -49,7 +49,7 @@ variables as (
 closings as (
     select
         * exclude (running_counts),
-        list_reduce(
+        list_reduce(  -- noqa: PRS
             running_counts,
             lambda ends, next: if(least(next[1] - ends[-1], total - next[1]) >= min_group_size, ends || next, ends),
             [0::bigint]
@@ -63,14 +63,14 @@ bins as (
         closings.subject,
         closings.grade,
         closings.variable,
-        len(list_filter(closings.ends, lambda count: count < cells.running_count))::integer as bin,
+        len(list_filter(closings.ends, lambda closing: closing < cells.running_count))::integer as bin,  -- noqa: RF02
         min(pupils.cell) as first_cell,
         count(*)::integer as pupil_count,
         weighted_avg(pupils.raw_score, pupils.weight) as raw_mean,
         weighted_avg(pupils.theta, pupils.weight) as theta_mean
     from closings
-    inner join cells on closings.scale_id = cells.scale_id and closings.variable = cells.variable
-    inner join pupils on cells.scale_id = pupils.scale_id and cells.variable = pupils.variable and cells.cell = pupils.cell
+    inner join cells using (scale_id, variable)
+    inner join pupils using (scale_id, variable, cell)
     group by all
 )
 

@@ -5,7 +5,7 @@ with conversions as (
         subject,
         grade,
         occasion,
-        unnest(calibration.conversions, recursive := true)
+        unnest(calibrated_conversions, recursive := true)  -- noqa: AL03
     from {{ ref('pre_post_occasions') }}
 )
 

@@ -9,7 +9,6 @@ from anchorline.numerics.rasch.linking import link
 from anchorline.numerics.rasch.simulation import PrePostDesign, draw_pairs
 
 DESIGN = PrePostDesign(pupils=1000, anchors=(0.0, -1.0, -0.5, 0.5, 1.0), gain=0.5)
-EVERY_ITEM = np.ones(11, bool)
 
 
 def drawn(seed=0, **changes):
@@ -42,6 +41,14 @@ def test_a_displaced_anchor_is_freed_and_shows_in_both_directions():
 
 def test_an_anchor_that_may_not_be_freed_is_kept():
     assert linked(drawn(displacement=1.5), may_free=False).is_kept.sum() == 5
+
+
+def test_a_displaced_anchor_that_must_stay_does_not_push_others_out():
+    pairs = drawn(anchors=(0.0, -1.0, 0.5, 1.0), displacement=3.0)
+    result = linked(pairs, may_free=np.arange(10) > 0)
+    assert result.is_kept.sum() == 4
+    assert_allclose(result.displacements, linked(pairs, may_free=False).displacements)
+    assert result.displacements[1:4].max() > 0.5
 
 
 def test_a_small_displacement_is_kept_however_significant():

@@ -28,26 +28,35 @@ class Link:
 def link(reference: Calibration, other: Calibration, may_free: Flags) -> Link:
     """From each occasion's own calibration; the items that both were given are the anchors.
 
-    Frees the most displaced anchor and repeats until none is displaced.
+    Frees the most displaced anchor and repeats until none is displaced. One that may not be freed stays in the link,
+    but the others are judged without it, or its pull on the scale would make them look displaced.
     """
     anchors = _share_a_step(reference, other)
     if anchors.sum() < FEWEST_ANCHORS:
         raise NotEstimable("too_few_anchors", np.flatnonzero(anchors))
-    is_kept = anchors.copy()
-    displacements, reverse_displacements, errors = np.full((3, len(anchors)), np.nan)
     critical = -ndtri(_SIGNIFICANCE / 2 / anchors.sum())
+    is_kept, is_judged = anchors.copy(), anchors.copy()
+    when_freed = np.full((3, len(anchors)), np.nan)
     while True:
-        linked = calibrate(other.sitting, reference.held(is_kept))
-        displacements[is_kept] = linked.displacements[is_kept]
-        reverse_displacements[is_kept] = calibrate(reference.sitting, other.held(is_kept)).displacements[is_kept]
-        errors[is_kept] = np.hypot(linked.errors, reference.errors)[is_kept]
-        sizes = np.abs(displacements)
-        is_displaced = is_kept & may_free & (sizes > _LARGEST_DISPLACEMENT) & (sizes > critical * errors)
-        if not is_displaced.any():
-            return Link(linked, is_kept, anchors & ~is_kept, displacements, reverse_displacements, errors)
-        is_kept[np.where(is_displaced, sizes / errors, 0).argmax()] = False
+        linked, figures = _hold(reference, other, is_judged)
+        sizes, errors = np.abs(figures[0]), figures[2]
+        is_displaced = is_judged & (sizes > _LARGEST_DISPLACEMENT) & (sizes > critical * errors)
+        if not (is_displaced.any() and (is_judged & may_free).any()):
+            break
+        worst = np.where(is_displaced, sizes / errors, 0).argmax()
+        is_judged[worst], is_kept[worst], when_freed[:, worst] = False, not may_free[worst], figures[:, worst]
         if is_kept.sum() < max(FEWEST_ANCHORS, anchors.sum() * 2 / 3):
             raise NotEstimable("too_much_drift", np.flatnonzero(anchors & ~is_kept))
+    if (is_kept != is_judged).any():
+        linked, figures = _hold(reference, other, is_kept)
+    return Link(linked, is_kept, anchors & ~is_kept, *np.where(is_kept, figures, when_freed))
+
+
+def _hold(reference: Calibration, other: Calibration, anchors: Flags) -> tuple[Calibration, Floats]:
+    """The other occasion on the reference's scale, and as rows the three figures of a `Link`."""
+    linked = calibrate(other.sitting, reference.held(anchors))
+    reverse = calibrate(reference.sitting, other.held(anchors))
+    return linked, np.array([linked.displacements, reverse.displacements, np.hypot(linked.errors, reference.errors)])
 
 
 def _share_a_step(first: Calibration, second: Calibration) -> Flags:
