@@ -205,8 +205,8 @@ def reasons(tmp_path_factory):
     frames |= exports(drawn(anchors=(-2.0, -1.0, -0.5, 0.5, 1.0, 2.0)), "renamed")
     frames["renamed_post"] = frames["renamed_post"].rename(columns={f"q{n}": f"q{5 - n}" for n in range(6)})
     frames |= exports(drawn(), "omitting")
-    frames["omitting_pre"].iloc[::5] = frames["omitting_pre"].iloc[::5].replace(0, pd.NA)
-    frames["omitting_pre"]["form"] = "A"
+    omitting = frames["omitting_pre"].assign(form="A")
+    frames["omitting_pre"] = pd.concat([omitting[:60].replace(0, pd.NA), omitting[60:]])
     for subject, scores in {
         "split": [[1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0], [1, 1, 0, 1]],
         "runaway": [[1, 0], [0, 1], [1, 1], [1, 2], [2, 1]],

@@ -17,7 +17,15 @@ anchors as (
 )
 
 select
-    items.*,
+    items.scale_id,
+    items.subject,
+    items.grade,
+    items.occasion,
+    items.item,
+    items.own_name,
+    items.factors,
+    items.status,
+    items.link,
     fitted.is_reference,
     fitted.is_extreme,
     fitted.measure,

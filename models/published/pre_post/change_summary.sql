@@ -110,4 +110,3 @@ select
         else 'published'
     end as status
 from shown
-order by subject, grade, metric

@@ -64,4 +64,3 @@ select
     if(status = 'published', anchorline_t_p_value(t, item_count - 2), null) as p_value,
     status
 from judged
-order by subject, grade, factor

@@ -1,8 +1,6 @@
 models:
   - name: change_summary
     description: The gain from pre-test to post-test, among pupils measured on both. One row per series and metric.
-    config:
-      meta: {dimensions: [subject, grade, metric]}
     columns:
       - &subject {name: subject, data_type: varchar, description: The subject tested.}
       - &grade {name: grade, data_type: varchar, description: The grade tested.}
@@ -33,8 +31,6 @@ models:
 
   - name: rasch_items
     description: The difficulty and fit of each item of a pre/post study. One row per series, occasion and item.
-    config:
-      meta: {dimensions: [subject, grade, occasion, item]}
     columns:
       - *subject
       - *grade
@@ -65,8 +61,6 @@ models:
 
   - name: rasch_anchors
     description: The items that could link a pre-test to its post-test. One row per series and pair of items.
-    config:
-      meta: {dimensions: [subject, grade, pre_item, post_item]}
     columns:
       - *subject
       - *grade
@@ -97,8 +91,6 @@ models:
 
   - name: rasch_tests
     description: How reliable each test is, and how well it suits its pupils. One row per series and occasion.
-    config:
-      meta: {dimensions: [subject, grade, occasion]}
     columns:
       - *subject
       - *grade
@@ -125,8 +117,6 @@ models:
   - name: score_conversions
     description: >
       Each test's characteristic curve, for a pupil who answered every item. One row per series, occasion and raw score.
-    config:
-      meta: {dimensions: [subject, grade, occasion, raw_score]}
     columns:
       - *subject
       - *grade
@@ -140,8 +130,6 @@ models:
 
   - name: factor_correlations
     description: How well each complexity factor predicts the items' difficulty. One row per series and factor.
-    config:
-      meta: {dimensions: [subject, grade, factor]}
     columns:
       - *subject
       - *grade
@@ -156,8 +144,6 @@ models:
   - name: pre_post_bins
     description: >
       Pupils by ability and by raw gain, in bins of at least min_group_size. One row per series, variable and bin.
-    config:
-      meta: {dimensions: [subject, grade, variable, bin]}
     columns:
       - *subject
       - *grade

@@ -86,4 +86,3 @@ select
     raw_mean,
     theta_mean
 from bins
-order by subject, grade, variable, bin

@@ -21,4 +21,3 @@ select
     decision,
     if(isfinite(correlation), correlation, null) as difficulty_correlation
 from correlated
-order by subject, grade, pre_item

@@ -17,4 +17,3 @@ select
     coalesce(decision = 'kept', false) as is_anchor,
     if(is_extreme, 'extreme', status) as status
 from {{ ref('pre_post_fitted_items') }}
-order by subject asc, grade asc, occasion desc, own_name asc

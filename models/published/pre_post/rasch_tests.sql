@@ -46,4 +46,3 @@ select
 from {{ ref('pre_post_occasions') }} as occasions
 left join pupils on occasions.scale_id = pupils.scale_id and occasions.occasion = pupils.occasion
 left join items on occasions.scale_id = items.scale_id and occasions.occasion = items.occasion
-order by occasions.subject asc, occasions.grade asc, occasions.occasion desc

@@ -18,4 +18,3 @@ select
     standard_error,
     most_informative_item
 from conversions
-order by subject asc, grade asc, occasion desc, raw_score asc
