@@ -31,7 +31,9 @@ def study(tmp_path_factory):
     frames = {year: frame.assign(subject="trend") for year, frame in simulated_frames((0, 0.2)).items()}
     frames |= exports(drawn(partial_credit_every=3), "plain")
     frames |= exports(drawn(partial_credit_every=3), "reversed")
-    frames |= {name: frame.iloc[::-1, ::-1] for name, frame in exports(drawn(partial_credit_every=3), "flipped").items()}
+    frames |= {
+        name: frame.iloc[::-1, ::-1] for name, frame in exports(drawn(partial_credit_every=3), "flipped").items()
+    }
     frames |= exports(drawn(), "sample", weight=WEIGHTS, cluster=np.arange(300) // 15)
     frames |= exports(drawn(pupils=9), "tiny")
     frames |= exports(drawn(pre_mean=-1.6, gain=3.2), "gifted")
@@ -177,7 +179,9 @@ def test_no_difference_of_counts_shows_a_few_pupils(study):
     tests = table(study, "rasch_tests", "leavers", "occasion")
     assert tests.pupil_count.to_dict() == {"pre": 297, "post": 277}  # 3 pupils sat only the post-test
     assert tests.pupils_seen_once.dropna().to_dict() == {"pre": 20}
-    assert tests.mean_theta["post"] == pytest.approx(table(study, "change_summary", "leavers", "metric").post_mean.theta)
+    assert tests.mean_theta["post"] == pytest.approx(
+        table(study, "change_summary", "leavers", "metric").post_mean.theta
+    )
     totals = table(study, "pre_post_bins", "leavers").groupby("variable").pupil_count.sum()
     assert totals.to_dict() == {"pre_theta": 297, "post_theta": 277, "raw_gain": 277}
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from support.rasch import sitting
 
 from anchorline.numerics.rasch.curves import intercepts_of
 from anchorline.numerics.rasch.item_fit import item_fit, item_total_correlations
 from anchorline.numerics.rasch.joint import NotEstimable, calibrate
 from anchorline.numerics.rasch.whole_test import WholeTest
+from support.rasch import sitting
 
 REFERENCE = Path(__file__).parents[2] / "reference" / "rasch"
 TAM = json.loads((REFERENCE / "tam.json").read_text())
