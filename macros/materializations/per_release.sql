@@ -7,7 +7,7 @@
     {% set key_query %}
         select (select work_key from {{ ref('release_plan') }}), max(comment)
         from duckdb_tables()
-        where database_name = current_database()
+        where database_name = '{{ table.database }}'
             and schema_name = '{{ table.schema }}' and table_name = '{{ table.identifier }}'
     {% endset %}
     {% set work_key, stored_key = run_query(key_query).rows[0].values() %}

@@ -9,8 +9,9 @@
     {%- if execute is true -%}
         {%- set columns = model.columns.values() | list -%}
         {%- set is_carried -%}
-            proposed.treatment <> 'suppressed' and released.status <> 'suppressed' and (
-                proposed.treatment = 'kept' or proposed.status = released.status and (
+            released.status is not null and (
+                proposed.treatment = 'kept'
+                or released.status = if(proposed.treatment = 'published', proposed.status, 'suppressed') and (
                     ({{ frozen }}) or true
                     {%- for column in columns if column.name not in keys + current %}
                         and (

@@ -23,7 +23,7 @@ with groups as (
             released.status = draft.status,
             coalesce(greatest(abs(released.estimate - draft.estimate), abs(released.sd - draft.sd)), 0),
             'infinity'::double
-        ) as distance
+        ) / settings.scale_sd as distance
     from {{ ref('protected_groups') }} as protected
     inner join {{ ref('cohort_groups') }} as counted using (cohort_id, group_type, group_value)
     inner join {{ ref('cohorts') }} as cohorts using (cohort_id)
@@ -32,25 +32,37 @@ with groups as (
     left join {{ released('scale_trends') }} as released using (subject, grade, year, group_type, group_value)
 ),
 
--- Released figures cannot be kept once the cohort is scored or scaled otherwise. That shows in a whole cohort that
--- moves while its count stands, or in kept groups that move further than late pupils and a better link would take them.
-rescored_cohorts as (
-    select cohort_id
+-- Released figures would be wrong once the scores or the scale have changed. That shows in a whole cohort that moves
+-- while its count stands, or in most kept groups moving further than their late pupils and a better link could take them.
+cohort_moves as (
+    select
+        cohort_id,
+        bool_or(group_type = 'all' and pupil_count = released_count and distance > 0.01)
+        or sum(if(distance > 0.1 + 6 * abs(1 - released_count / pupil_count), pupil_count, -pupil_count))
+        filter (treatment = 'kept') > 0 as is_rescored,
+        median(shift) filter (treatment = 'kept') as common_shift
     from groups
     group by cohort_id
-    having
-        bool_or(group_type = 'all' and pupil_count = released_count and distance > 0.01 * scale_sd)
-        or sum(
-            if(distance > (0.1 + 3 * abs(1 - released_count / pupil_count)) * scale_sd, pupil_count, -pupil_count)
-        ) filter (treatment = 'kept') > 0
 ),
 
+-- It also shows in one group that moves alone, with no late pupil.
 treated as (
     select
-        * replace (
-            if(treatment = 'kept' and cohort_id in (from rescored_cohorts), 'published', treatment) as treatment
+        groups.* replace (
+            if(
+                groups.treatment = 'kept' and (
+                    moves.is_rescored
+                    or (
+                        groups.pupil_count = groups.released_count
+                        and abs(groups.shift - moves.common_shift) > 0.05 * groups.scale_sd
+                    )
+                ),
+                'published',
+                groups.treatment
+            ) as treatment
         )
     from groups
+    inner join cohort_moves as moves using (cohort_id)
 )
 
 select

@@ -1,11 +1,16 @@
 {%- set sql_checksums = anchorline.own_nodes() | map(attribute='checksum.checksum') | join if execute is true -%}
 
-with inputs as (
+-- Where the work runs changes no figure, and is nobody else's business.
+with settings as (
+    select json_merge_patch(settings, '{"scheduler": null}')::varchar as settings from {{ ref('study_settings') }}
+),
+
+inputs as (
     select input_key as input from {{ ref('cohorts') }}
     union all
     select input_key from {{ ref('scales') }}
     union all
-    select settings::varchar from {{ ref('study_settings') }} as settings
+    select settings from settings
     union all
     select file || fingerprint from {{ ref('export_files') }}
     union all
@@ -26,6 +31,8 @@ planned as materialized (
 )
 
 select
-    input_key,
-    unnest(plan)
+    planned.input_key,
+    settings.settings,
+    unnest(planned.plan)
 from planned
+cross join settings

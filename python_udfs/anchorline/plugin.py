@@ -21,17 +21,21 @@ _SECONDS_TO_STOP = 0.5
 
 
 class Plugin(BasePlugin):
+    _warehouse: Path | None = None
+
     def initialize(self, plugin_config: dict[str, Any]) -> None:
+        # A project that only calls the SQL functions needs no study.
+        if STUDY_VARIABLE not in os.environ:
+            return
+        study = Study.from_environment()
         try:
-            study = _study()
             self._lock = lock_study(study)
         except Refusal as refusal:
             raise DbtRuntimeError(str(refusal)) from None  # Any other error gets a traceback from dbt.
         # Another project's database is not ours to repair.
-        is_ours = Path(self.creds.path).resolve() == study.warehouse.resolve()  # type: ignore[union-attr]
-        self._warehouse = study.warehouse if is_ours else None
-        if self._warehouse:
-            warehouse.make_usable(self._warehouse)
+        if self.creds and Path(self.creds.path).resolve() == study.warehouse.resolve():
+            self._warehouse = study.warehouse
+            warehouse.make_usable(study.warehouse)
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.
@@ -40,15 +44,6 @@ class Plugin(BasePlugin):
 
     def modify_cursor(self, cursor: Any) -> Any:
         return _WatchedCursor(cursor, self._warehouse)
-
-
-def _study() -> Study:
-    if not os.environ.get(STUDY_VARIABLE):
-        raise Refusal(f"{STUDY_VARIABLE} is not set. Set it to the study's folder.")
-    study = Study.from_environment()
-    if not study.folder.is_dir():
-        raise Refusal(f"There is no folder {study.folder}. Correct {STUDY_VARIABLE}, or run `anchorline init`.")
-    return study
 
 
 class _WatchedCursor:

@@ -73,7 +73,7 @@ def test_a_second_build_is_told_and_ctrl_c_stops_plain_dbt_inside_a_udf(endless_
             with (study.folder / "anchorline.yml").open("w"):
                 second = study.run()
                 assert (
-                    second.returncode != 0 and "already running" in second.stderr and "Traceback" not in second.stderr
+                    second.returncode == 75 and "already running" in second.stderr and "Traceback" not in second.stderr
                 )
                 build.send_signal(signal.SIGINT)
                 assert build.wait(timeout=60) == 128 + signal.SIGINT

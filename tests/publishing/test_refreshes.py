@@ -77,8 +77,8 @@ def test_a_small_group_and_its_cover_are_hidden_in_every_table(first):
     for path in first.folder.glob("*.parquet"):
         table = first[path.stem]
         if "group_value" in table and len(hidden := table[table.group_value.isin(["Islet", "=Valley"])]):
-            labels = ["year", "from_year", "to_year", "base_year", "percentile", "level", "lower_cut", "min_group_size"]
-            assert hidden.select_dtypes("number").drop(columns=labels, errors="ignore").isna().all(axis=None), path.stem
+            labels = hidden.filter(regex="year$|_cut$|^(percentile|level|min_group_size)$").columns
+            assert hidden.drop(columns=labels).select_dtypes("number").isna().all(axis=None), path.stem
             checked.add(path.stem)
     assert checked >= set(OFFICIAL)
 

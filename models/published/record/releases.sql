@@ -31,11 +31,10 @@ select
     revised.revised_figures::integer,
     plan.format_version,
     plan.versions,
-    study_settings.settings::varchar,
+    plan.settings,
     input_files.input_files,
     plan.input_key
 from plan
 cross join revised
 cross join input_files
-cross join {{ ref('study_settings') }} as study_settings
 where plan.is_due

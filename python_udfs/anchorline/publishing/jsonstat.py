@@ -28,7 +28,7 @@ def write_jsonstat(connection: DuckDBPyConnection, table: Table, folder: Path) -
             f"create or replace temporary table {index} as select category, row_number() over (order by category) - 1 "
             f"as place from (select distinct {value} as category from {table.sql})"
         )
-        categories[name] = [str(row[0]) for row in connection.execute(f"from {index} order by place").fetchall()]
+        categories[name] = [_text(row[0]) for row in connection.execute(f"from {index} order by place").fetchall()]
         position = f"({position} + {index}.place) * {{}}"
         joins += f" join {index} on {index}.category = {value}"
     categories["measure"] = [column.name for column in table.measures]
@@ -48,6 +48,10 @@ def write_jsonstat(connection: DuckDBPyConnection, table: Table, folder: Path) -
         else:
             file.write(b', "value": []')
         file.write(b"}")
+
+
+def _text(category: object) -> str:
+    return str(category).removesuffix(".0") if isinstance(category, float) else str(category)
 
 
 def _heading(table: Table, categories: dict[str, list[str]]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The private warehouse holds nothing that cannot be made again, so it is never a reason for a build to fail."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -10,8 +11,11 @@ def make_usable(warehouse: Path) -> None:
     """Call this only under the study's lock: whoever else has the file open is then no build."""
     if _error_on_opening(warehouse) and warehouse.is_file():
         # If someone is reading it, they keep the file that they opened, and its lock.
-        for path in filter(Path.exists, _files(warehouse)):
-            Path(shutil.copy(path, path.with_suffix(".copy"))).replace(path)
+        copy = warehouse.with_suffix(".copy")
+        with suppress(OSError):
+            for path in filter(Path.exists, _files(warehouse)):
+                Path(shutil.copyfile(path, copy)).replace(path)
+        copy.unlink(missing_ok=True)
         if _error_on_opening(warehouse):
             discard(warehouse)
 
