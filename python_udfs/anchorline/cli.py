@@ -4,21 +4,53 @@ import argparse
 import importlib
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from anchorline import refusal
+from anchorline.refusal import Refusal
+
+
+def _at_least(lowest: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if int(text) < lowest:
+            raise argparse.ArgumentTypeError(f"must be at least {lowest}")
+        return int(text)
+
+    return whole_number
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="anchorline", description="Linked trend tables from test exports.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    check = commands.add_parser("check", help="read and validate a study, and publish nothing")
-    check.add_argument("folder", type=Path)
+    def command(name: str, job: str, default_folder: str | None = None) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=job, description=job)
+        if default_folder:
+            added.add_argument("folder", type=Path, nargs="?", default=default_folder, help="default: %(default)s")
+        else:
+            added.add_argument("folder", type=Path, help="the study's folder")
+        return added
 
-    build = commands.add_parser("build", help="build a study and publish a release")
-    build.add_argument("folder", type=Path)
+    def option(to: argparse.ArgumentParser, name: str, kind: Callable[[str], float], default: float, what: str) -> None:
+        to.add_argument(name, type=kind, default=default, metavar="N", help=f"{what} (default: %(default)s)")
+
+    demo = command("demo", "simulate a national study, build it and print the trend", "anchorline-demo")
+    option(demo, "--pupils", _at_least(500), 6000, "pupils in a cohort; Norway has 60000")
+    command("init", "make a study folder with commented settings")
+    command("check", "read and validate a study, and publish nothing")
+    build = command("build", "build a study and publish a release")
     build.add_argument("--revise", metavar="REASON", help="allow final figures to change, and record why")
+
+    simulate = command("simulate", "see how much of a known change each linking method finds", "anchorline-recovery")
+    option(simulate, "--runs", _at_least(2), 100, "data sets")
+    option(simulate, "--pupils", _at_least(50), 10_000, "pupils in each of the two cohorts")
+    option(simulate, "--anchor-pupils", _at_least(20), 1000, "of whom so many get the anchors")
+    option(simulate, "--items", _at_least(3), 50, "items that a pupil answers")
+    option(simulate, "--anchors", _at_least(1), 20, "anchors, in place of as many of the year's items")
+    option(simulate, "--change", float, 0.5, "the second cohort's mean, in the first one's SDs")
+    option(simulate, "--sd", float, 1.2, "the second cohort's SD, as a multiple of the first one's")
+    option(simulate, "--seed", _at_least(0), 0, "of the random numbers")
+    simulate.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
     return parser
 
 
@@ -28,6 +60,6 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         importlib.import_module(f"anchorline.commands.{options.pop('command')}").run(**options)
-    except refusal.Refusal as refused:
-        print(refused, file=sys.stderr)
-        sys.exit(refusal.EXIT_CODE)
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(refusal.exit_code)

@@ -1,7 +1,5 @@
 """The error for data or settings that Anchorline will not build on."""
 
-EXIT_CODE = 3
-
 # dbt hands on only the text of an error, so these marks are how a refusal is told from a crash.
 OPENING = "Refused:"
 CLOSING = "Nothing was published."
@@ -9,6 +7,8 @@ CLOSING = "Nothing was published."
 
 class Refusal(Exception):
     """Each reason names the cause and the remedy."""
+
+    exit_code = 3
 
     def __init__(self, *reasons: str) -> None:
         super().__init__(*reasons)

@@ -9,6 +9,7 @@ from typing import Any
 from anchorline import refusal
 from anchorline.gates import client as gate_client
 from anchorline.project import PROJECT
+from anchorline.publishing.lock import lock_study
 from anchorline.refusal import Refusal
 from anchorline.study import STUDY_VARIABLE, Study
 
@@ -19,6 +20,12 @@ def run_dbt(study: Study, *options: str) -> None:
     if not study.exports.is_dir():
         raise Refusal(f"There is no folder {study.exports}. Run `anchorline init` and put the response files there.")
     os.environ[STUDY_VARIABLE] = str(study.folder)
+    # Before dbt, which writes to work/ before it loads the plugin.
+    with lock_study(study):
+        _build(study, options)
+
+
+def _build(study: Study, options: tuple[str, ...]) -> None:
     if not study.warehouse.exists():
         gate_client.start()
     # dbt makes millions of objects as it starts, and nearly all of them stay.

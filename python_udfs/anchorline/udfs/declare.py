@@ -22,6 +22,7 @@ class Udf:
     arguments: tuple[str, ...]
     returns: str
     is_vectorised: bool
+    scheduler: Callable[[], str | None]
 
     @cached_property
     def _arrow_type(self) -> pa.DataType:
@@ -32,7 +33,8 @@ class Udf:
         if self.is_vectorised:
             return pa.array(self.function(*columns), self._arrow_type, from_pandas=True)
         rows = [[from_arrow(cell) for cell in row] for row in zip(*columns, strict=True)] if columns else [[]]
-        return pa.concat_arrays([to_arrow(result, self._arrow_type) for result in run_rows(self.function, rows)])
+        results = run_rows(self.function, rows, self.scheduler())
+        return pa.concat_arrays([to_arrow(result, self._arrow_type) for result in results])
 
     def register(self, connection: duckdb.DuckDBPyConnection) -> None:
         def call(*columns: pa.ChunkedArray) -> pa.Array:
@@ -54,15 +56,18 @@ class Udf:
 DECLARED: list[Udf] = []
 
 
-def udf(*arguments: str, returns: str, vectorised: bool = False) -> Callable[[Function], Function]:
+def udf(
+    *arguments: str, returns: str, vectorised: bool = False, scheduler: Callable[[], str | None] = lambda: None
+) -> Callable[[Function], Function]:
     """Declare a SQL function by its DuckDB types.
 
-    The function is called once a row, rows in parallel, with values as `convert` describes.
+    The function is called once a row, rows in parallel, with values as `convert` describes: on the Dask
+    cluster whose address `scheduler` gives, if any.
     A vectorised function gets and returns whole columns instead. One without arguments serves a single row only.
     """
 
     def declare(function: Function) -> Function:
-        DECLARED.append(Udf(function, arguments, returns, vectorised))
+        DECLARED.append(Udf(function, arguments, returns, vectorised, scheduler))
         return function
 
     return declare

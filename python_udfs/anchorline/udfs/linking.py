@@ -1,17 +1,25 @@
 """anchorline_link_scale: calibrates the cohorts of one scale."""
 
+import os
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from anchorline.exports.side_files import read_settings
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
+from anchorline.study import STUDY_VARIABLE, Study
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.linking_results import RESULT, ResultTables
 from anchorline.udfs.packed import FORMS, item_names, read_items, read_responses
 from anchorline.udfs.sampling import DESIGN, read_sampling
+
+
+def _scheduler() -> str | None:
+    """Only a study's settings send pupils' responses to a cluster."""
+    return read_settings(Study.from_environment()).scheduler if os.environ.get(STUDY_VARIABLE) else None
 
 
 @udf(
@@ -20,6 +28,7 @@ from anchorline.udfs.sampling import DESIGN, read_sampling
     rows("item varchar, first_year integer, is_graded boolean, slope double, scores integer[], intercepts double[]"),
     "struct(polytomous_model varchar, drift varchar, fewest_responses integer, with_cross_checks boolean)",
     returns=RESULT,
+    scheduler=_scheduler,
 )
 def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: dict[str, Any]) -> dict[str, Any]:
     keys = cohorts.select(["year", "is_guest", "cohort_id"]).to_pylist()

@@ -14,7 +14,7 @@ from anchorline.numerics.linking.errors import quadratic_forms
 from anchorline.numerics.linking.linear import LinearFit
 
 LARGEST_DISPLACEMENT = 0.5
-_FALSE_ALARM_RATE = 0.05  # a year, shared among its anchors
+_FALSE_ALARM_RATE = 0.01  # a year, shared among its anchors
 _ONE_STEP_REACH = 0.3  # beyond this, one Newton step is no longer a good estimate of a displacement
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
@@ -38,7 +39,7 @@ class LinearFit:
         harder[np.arange(len(row_items)), row_items] = items.difficulty_direction[items.has_parameter]
         return cls(information, row_items, held, from_gradient, from_held, harder)
 
-    @property
+    @cached_property
     def held_information(self) -> Floats:
         """(held, held), once the free parameters have adapted."""
         return self.information.observed[self.held] @ self.from_held

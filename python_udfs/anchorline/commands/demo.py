@@ -1,0 +1,96 @@
+"""anchorline demo"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import yaml
+from pyarrow import csv
+
+from anchorline.commands import demo_pre_post
+from anchorline.commands.build import publish
+from anchorline.commands.demo_truth import RESULTS
+from anchorline.commands.summary import format_table, print_pre_post, print_release_place, query_release
+from anchorline.numerics.responses import MISSING
+from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.refusal import Refusal
+from anchorline.study import Study
+from anchorline.udfs.workers import run_rows
+
+_MARK = "# Written by `anchorline demo`. Every pupil in this study is simulated.\n"
+_GIRLS_LEAD = {"english": -0.05, "numeracy": -0.2, "reading": 0.2}  # in SDs; invented, like the pupils
+_NATIONAL_ANCHOR_PUPILS = 3500
+
+
+def run(folder: Path, pupils: int) -> None:
+    study = Study(folder.absolute())
+    is_demo = study.settings.is_file() and study.settings.read_bytes().startswith(_MARK.encode())
+    if not is_demo and folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise Refusal(f"{folder} already holds files that the demo did not write. Name a new or empty folder.")
+    print(f"Simulating {pupils:,} pupils a year in Norway's six national tests ...", flush=True)
+    _write_study(study, pupils)
+    publish(study, revise=f"The demo was simulated with {pupils} pupils a cohort." if is_demo else None)
+
+    estimates = query_release(
+        study,
+        """select subject, grade, year, trends.estimate, ci_lower, ci_upper, methods.estimate
+        from scale_trends as trends inner join method_comparison as methods using (subject, grade, year)
+        where group_type = 'all' and method = 'fixed_population' order by all""",
+    )
+    rows = [
+        (subject, grade, year, RESULTS[subject, grade][year][0], mean, f"{lower:.1f} to {upper:.1f}", flat)
+        for subject, grade, year, mean, lower, upper, flat in estimates
+    ]
+    print("\nThe pupils are simulated. The truth is Statistics Norway's corrected national mean; the last column is")
+    print("what comes out if every cohort is assumed to be the same, as it was until 2021.\n")
+    print(format_table(["subject", "grade", "year", "truth", "estimate", "95% interval", "assumed same"], rows))
+    print_pre_post(study)
+    print(f"The true gain is {demo_pre_post.TRUE_GAIN:.2f}.")
+    print_release_place(study)
+
+
+def _write_study(study: Study, pupils: int) -> None:
+    study.exports.mkdir(parents=True, exist_ok=True)
+    study.settings.write_text(_MARK)
+    series = run_rows(_write_series, [(study, *name, pupils, seed) for seed, name in enumerate(RESULTS)])
+    (study.folder / "items.csv").unlink(missing_ok=True)
+    series.append(demo_pre_post.write_study(study))
+    study.settings.write_text(_MARK + yaml.safe_dump({"series": series}, default_flow_style=None, sort_keys=False))
+    reported = [
+        {"subject": subject, "grade": grade, "year": year, "mean": first_reported}
+        for (subject, grade), years in RESULTS.items()
+        for year, (_, _, first_reported) in years.items()
+    ]
+    csv.write_csv(pa.Table.from_pylist(reported), study.folder / "reported.csv")
+
+
+def _write_series(study: Study, subject: str, grade: str, pupils: int, seed: int) -> dict[str, Any]:
+    """Returns the series' settings, which give it Statistics Norway's scale."""
+    rng, years = np.random.default_rng(seed), RESULTS[subject, grade]
+    base_mean, base_sd, _ = years[min(years)]
+    is_girl = np.arange(pupils) % 2 == 0
+    abilities = []
+    for mean, sd, _ in years.values():
+        z = rng.normal(_GIRLS_LEAD[subject] * is_girl, 1)
+        abilities.append((mean - base_mean + sd * (z - z.mean()) / z.std()) / base_sd)
+    anchor_pupils = min(_NATIONAL_ANCHOR_PUPILS, pupils // 2)
+    series = draw_series(
+        rng, AnchorDesign(anchor_pupils=anchor_pupils, anchor_lifetime=5, partial_credit_every=12), abilities
+    )
+
+    for year, cohort in zip(years, series.cohorts, strict=True):
+        items = cohort.items
+        scores = np.full((len(items), pupils), MISSING, np.uint8)
+        for form, rows in zip(cohort.forms, np.split(np.arange(pupils), [anchor_pupils]), strict=True):
+            scores[np.searchsorted(items, form.items), rows[0] : rows[-1] + 1] = form.scores.T
+        columns = {"pupil_id": np.arange(1, pupils + 1), "gender": pa.array(["boy", "girl"]).take(is_girl.astype(int))}
+        columns |= {
+            name: pa.repeat(value, pupils) for name, value in (("subject", subject), ("grade", grade), ("year", year))
+        }
+        columns |= {
+            series.names[item]: pa.array(own, mask=own == MISSING) for item, own in zip(items, scores, strict=True)
+        }
+        path = study.exports / f"{subject}_{grade}_{year}.csv"
+        csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
+    return {"subject": subject, "grade": grade, "scale": {"mean": base_mean, "sd": base_sd}}
