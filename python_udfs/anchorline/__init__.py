@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def register(connection: DuckDBPyConnection) -> None:
-    """Give a DuckDB connection the `anchorline_*` SQL functions."""
-    from anchorline.udfs import register_all  # Slow to import, and `anchorline --help` does not need it.
+    """Give a DuckDB connection the `anchorline_*` SQL functions and table macros. Its database is not changed."""
+    from anchorline.session import prepare  # Slow to import, and `anchorline --help` does not need it.
 
-    register_all(connection)
+    prepare(connection)
