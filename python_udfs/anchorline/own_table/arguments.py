@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from anchorline.settings.names import suggestion
 from anchorline.settings.schema import OneOrMore, Section, SeriesSettings
@@ -21,7 +21,7 @@ class Columns(Section):
     max_score: str | None = None
     weight: str | None = None
     cluster: str | None = None
-    by: OneOrMore[str] = []
+    by: OneOrMore[str] = Field(default=[])
 
 
 _LINKING = ("blanks", "polytomous_model", "drift", "scale")

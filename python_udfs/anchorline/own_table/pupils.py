@@ -150,7 +150,7 @@ def _fill_grid(
     grid = np.full((len(numbers), len(pupils)), _NO_ROW, np.uint8)
     grid.ravel()[cells] = scores[kinds]
     if np.count_nonzero(grid != _NO_ROW) < len(cells):
-        place, row = divmod(np.bincount(cells).argmax(), len(pupils))
+        place, row = divmod(int(np.bincount(cells).argmax()), len(pupils))
         raise BadInput(
             f"{_pupil(pupils, row)} has item {names[numbers[place]]!r} more than once. Remove the duplicate rows, "
             "or list under `by` the columns that tell the tests apart."
@@ -179,7 +179,7 @@ def _weights(pupils: pa.Table) -> Floats:
     if pupils["weight"].null_count == len(pupils):
         return np.ones(len(pupils))
     weights = np.array([_number(text or "") for text in pupils["weight"].to_pylist()])
-    for row in np.flatnonzero(~((weights > 0) & np.isfinite(weights))):
+    for row in np.flatnonzero(~((weights > 0) & np.isfinite(weights))).tolist():
         raise BadInput(f"{_pupil(pupils, row)} has the weight {pupils['weight'][row]}. Give a number above zero.")
     return weights
 

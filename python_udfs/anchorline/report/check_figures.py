@@ -1,0 +1,178 @@
+"""The cross-checks, from the anchor pupils and single anchors up to whole methods."""
+
+from collections.abc import Iterator
+
+from anchorline.report import panels
+from anchorline.report.charts import BLUE, GREEN, GREY, INK, PURPLE, SKY, VERMILION
+from anchorline.report.panels import Axes, Figure
+from anchorline.report.published import Published, Series
+from anchorline.report.trend_figures import POINTS, national_means, scale_breaks, zero
+
+_MOST_LINES = 60
+_PERCENT = "100 * estimate as y, 100 * ci_lower as low, 100 * ci_upper as high"
+_OTHER_METHODS = {
+    "concurrent": ("All years fitted at once", VERMILION, [6, 3]),
+    "last_year_freed": ("Without anchors in their last year", GREEN, [2, 2]),
+    "fixed_population": ("Every year forced to be alike (wrong)", PURPLE, [8, 3, 2, 3]),
+}
+
+
+def checks(published: Published, series: list[Series]) -> Iterator[Figure]:
+    for figures in (_representativeness, _anchors, _probability_trend, _methods, _sensitivity):
+        yield from figures(published, series)
+
+
+def _representativeness(published: Published, series: list[Series]) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"select series, year as x, {_PERCENT} from anchor_representativeness join shown using (subject, grade)",
+    )
+    yield from panels.draw(
+        "representativeness",
+        "Are the anchor pupils like the others?",
+        "Anchor pupils answer the repeated items that link the years. Each dot compares them with the other pupils on "
+        "the items that both answered. It should lie near zero; one interval in twenty misses zero by chance.",
+        "anchor_representativeness",
+        series,
+        [zero(series), panels.whiskers(rows, "95% interval"), panels.dots(rows, "Anchor pupils minus the others")],
+        Axes("Percentage points correct"),
+    )
+
+
+def _anchors(published: Published, series: list[Series]) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"""with anchors as (
+            select
+                series, subject, grade, item, base_year, count(share_correct) as years,
+                (subject, grade, item) in (select (subject, grade, item) from anchor_drift where decision = 'freed')
+                    as is_freed
+            from anchor_item_trends join shown using (subject, grade)
+            group by series, subject, grade, item, base_year
+        ),
+        numbered as (
+            select *, row_number() over (partition by series order by is_freed desc, years desc, item, base_year) as line
+            from anchors
+        )
+        select series, year as x, line, is_freed, 100 * share_correct as share, 100 * change_since_first as change
+        from anchor_item_trends join numbered using (subject, grade, item, base_year) where line <= {_MOST_LINES}""",
+    )
+    limit = f" At most {_MOST_LINES} are drawn in a panel." if any(row["line"] == _MOST_LINES for row in rows) else ""
+
+    def anchor_lines(measure: str) -> list[panels.Layer]:
+        kept, freed = ([row | {"y": row[measure]} for row in rows if row["is_freed"] == each] for each in (False, True))
+        return [
+            panels.lines(kept, "Anchor", strokeWidth=1, opacity=0.5),
+            panels.lines(freed, "Anchor that was freed", VERMILION, strokeDash=[5, 2]),
+            *scale_breaks(published, series),
+        ]
+
+    yield from panels.draw(
+        "anchor-shares",
+        "The same items, year after year",
+        "Each line is one anchor item over the years in which it was used. If pupils improve, the lines rise." + limit,
+        "anchor_item_trends",
+        series,
+        anchor_lines("share"),
+        Axes("Per cent correct"),
+    )
+    yield from panels.draw(
+        "anchor-changes",
+        "Do the anchors move together?",
+        "The same lines, each starting from zero. A real change moves them all; one that strays alone may have leaked "
+        "or gone out of date." + limit,
+        "anchor_item_trends",
+        series,
+        [zero(series), *anchor_lines("change")],
+        Axes("Percentage points since the item's first year"),
+    )
+
+
+def _probability_trend(published: Published, series: list[Series]) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"""select series, year as x, {_PERCENT}, coalesce(base_year, 0) as line
+        from probability_trends join shown using (subject, grade)""",
+    )
+    yield from panels.draw(
+        "probability",
+        "The trend without a scaling model",
+        "The average change in correct answers to the same items. It needs no scaling model, so its shape should "
+        "match the official trend.",
+        "probability_trends",
+        series,
+        [
+            zero(series),
+            panels.lines(rows, strokeWidth=1),
+            panels.whiskers(rows, "95% interval"),
+            panels.dots(rows, "Change since the first year"),
+            *scale_breaks(published, series),
+        ],
+        Axes("Percentage points correct"),
+    )
+
+
+def _methods(published: Published, series: list[Series]) -> Iterator[Figure]:
+    official = national_means(published, series)
+    others = published.rows_of(
+        series,
+        """select series, year as x, estimate as y, base_year as line, method
+        from method_comparison join shown using (subject, grade) where year >= base_year""",
+    )
+    reported = published.rows_of(
+        series,
+        """select series, year as x, reported_mean as y
+        from reported_comparison join shown using (subject, grade) where group_type = 'all'""",
+    )
+    if not any(row["x"] > row["line"] for row in others):
+        return
+    yield from panels.draw(
+        "methods",
+        "Does the method matter?",
+        "The sound methods should lie on the official line. The one marked wrong assumes that pupils never change, and "
+        "shows how much of the trend that would hide.",
+        "method_comparison, reported_comparison",
+        series,
+        [
+            panels.lines(official, "Official", BLUE, strokeWidth=3),
+            *(
+                panels.lines([row for row in others if row["method"] == method], label, colour, strokeDash=dash)
+                for method, (label, colour, dash) in _OTHER_METHODS.items()
+            ),
+            panels.dots(reported, "As reported earlier", GREY, shape="diamond", fill="white", size=30),
+            *scale_breaks(published, series),
+        ],
+        POINTS,
+    )
+
+
+def _sensitivity(published: Published, series: list[Series]) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"""with moves as (
+            select
+                series, year as x, without.estimate as y, item, national.base_year,
+                max(abs(without.estimate - national.estimate)) over (partition by series, item, base_year) as move
+            from anchor_sensitivity as without
+            join national using (subject, grade, year) join shown using (subject, grade)
+        )
+        select series, x, y, dense_rank() over (partition by series order by move desc, item, base_year) as line
+        from moves qualify line <= {_MOST_LINES}""",
+    )
+    if not rows:
+        return
+    is_cut = any(row["line"] == _MOST_LINES for row in rows)
+    yield from panels.draw(
+        "sensitivity",
+        "Does the trend rest on one item?",
+        "Each thin line is the trend with one anchor left out. A tight bundle means that no single item drives it."
+        + (f" The {_MOST_LINES} that matter most are drawn." if is_cut else ""),
+        "anchor_sensitivity",
+        series,
+        [
+            panels.lines(rows, "One anchor left out", SKY, strokeWidth=1, opacity=0.7),
+            panels.lines(national_means(published, series), "Official", INK, strokeWidth=1.25),
+            *scale_breaks(published, series),
+        ],
+        POINTS,
+    )

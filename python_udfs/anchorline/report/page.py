@@ -1,0 +1,70 @@
+"""Puts the page together."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+
+from anchorline.report import headlines, trend_figures
+from anchorline.report.check_figures import checks
+from anchorline.report.notices import find_notices
+from anchorline.report.pre_post_figures import pre_post
+from anchorline.report.published import Published, Series
+
+_MOST_SERIES_IN_DETAIL = 12
+
+
+def write_report(database: Path, target: Path) -> None:
+    with duckdb.connect(database, read_only=True) as connection:
+        contents = _contents(Published(connection))
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    target.write_text(templates.get_template("page.html").render(contents), encoding="utf-8")
+
+
+def _contents(published: Published) -> dict[str, Any]:
+    trends, gains = headlines.trend_headlines(published), headlines.gain_headlines(published)
+    notices = find_notices(published)
+    notice_counts = Counter(finding.series.number for notice in notices for finding in notice.findings)
+    trend_series = [headline.series for headline in trends]
+    detailed = _in_detail(trend_series, notice_counts)
+    detailed_gains = _in_detail([headline.series for headline in gains], notice_counts)
+    release = published.rows("from releases order by released_at desc limit 1")[0]
+    sentences = [
+        headlines.in_a_sentence("Since the base year", [each.since_base for each in trends]),
+        headlines.in_a_sentence("Since the previous test", [each.since_previous for each in trends]),
+        headlines.in_a_sentence("From pre-test to post-test", [each.gains["latent"] for each in gains]),
+    ]
+    return {
+        "title": json.loads(release["settings"]).get("title"),
+        "release": release,
+        "version": json.loads(release["versions"])["anchorline"],
+        "facts": published.rows("""
+            select min(year) as first_year, max(year) as last_year, count_if(status = 'suppressed') as withheld
+            from scale_trends""")[0],
+        "sentences": list(filter(None, sentences)),
+        "trends": trends,
+        "gains": gains,
+        "notices": notices,
+        "notice_counts": notice_counts,
+        "trend_figures": list(trend_figures.trends(published, trend_series)),
+        "detailed": detailed,
+        "spread_figures": [*trend_figures.percentiles(published, detailed), *trend_figures.groups(published, detailed)],
+        "check_figures": list(checks(published, detailed)),
+        "detailed_gains": detailed_gains,
+        "gain_figures": list(pre_post(published, detailed_gains)),
+    }
+
+
+def _in_detail(series: list[Series], notice_counts: Counter[int]) -> list[Series]:
+    """Those that most need a look, in their usual order."""
+    chosen = sorted(series, key=lambda each: -notice_counts[each.number])[:_MOST_SERIES_IN_DETAIL]
+    return [each for each in series if each in chosen]

@@ -1,0 +1,212 @@
+"""The official figures: the trend, the spread around it, and groups."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from anchorline.report import panels
+from anchorline.report.charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION
+from anchorline.report.panels import Axes, Figure, Layer
+from anchorline.report.published import Published, Row, Series
+
+POINTS = Axes("Scale points")
+INTERVAL = "estimate as y, ci_lower as low, ci_upper as high"
+_MOST_GROUPINGS = 4
+# Colour, shape and dash all differ, so that a grey print can be read too.
+_GROUP_STYLES = [
+    (BLUE, "circle", [1, 0]),
+    (VERMILION, "square", [6, 3]),
+    (GREEN, "triangle-up", [2, 2]),
+    (PURPLE, "diamond", [8, 3, 2, 3]),
+    (ORANGE, "triangle-down", [1, 0]),
+    (SKY, "cross", [6, 3]),
+]
+
+
+def scale_breaks(published: Published, series: list[Series]) -> list[Layer]:
+    """Where a new scale starts, and room for all of a series' years."""
+    starts = published.rows_of(
+        series,
+        """select series, base_year - 0.5::double as x from national join shown using (subject, grade)
+        where year = base_year qualify year > min(year) over (partition by series)""",
+    )
+    years = published.rows_of(series, "select series, year as x from national join shown using (subject, grade)")
+    return [panels.divider(starts, "New scale: do not compare across it"), panels.room(years)]
+
+
+def zero(series: list[Series]) -> Layer:
+    return panels.level([{"series": each.number, "y": 0} for each in series])
+
+
+def national_means(published: Published, series: list[Series]) -> list[Row]:
+    return published.rows_of(
+        series,
+        f"""select series, year as x, {INTERVAL}, coalesce(base_year, 0) as line, is_provisional, unit
+        from national join shown using (subject, grade)""",
+    )
+
+
+def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
+    means = national_means(published, series)
+    known = [row for row in means if row["y"] is not None]
+    newest = {row["series"]: row for row in known}
+    bases = [row for row in known if row["x"] == row["line"]]
+    labels = [row | {"text": published.series[number].points(row["y"])} for number, row in newest.items()]
+    # A year with no neighbour on its scale has no band to show its interval.
+    years = {(row["series"], row["line"], row["x"]) for row in known}
+    lone = [row for row in known if not any((row["series"], row["line"], row["x"] + step) in years for step in (-1, 1))]
+    yield from panels.draw(
+        "trends",
+        "The trend",
+        "Each dot is the mean of one year's pupils, on a scale that is fixed in the base year. The band is its 95% "
+        "interval: where the band is clear of the grey line, the year differs from the base year.",
+        "scale_trends",
+        series,
+        [
+            panels.level(bases, "Base year's mean"),
+            panels.band(means, "95% interval"),
+            panels.whiskers(lone, colour=SKY),
+            panels.lines(means),
+            panels.dots([row for row in known if not row["is_provisional"]], "Final"),
+            panels.dots([row for row in known if row["is_provisional"]], "Provisional", fill="white", size=36),
+            panels.texts(labels, dy=-11, color=INK, fontSize=11, fontWeight="bold"),
+            panels.room([row | {"y": row["y"] + side * row["unit"]} for row in known for side in (-1, 1)]),
+            *scale_breaks(published, series),
+        ],
+        POINTS,
+    )
+
+
+def percentiles(published: Published, series: list[Series]) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        """select series, year as x, estimate as y, dense_rank() over (order by base_year, percentile) as line,
+            percentile, format('{:g}', percentile) as text
+        from percentile_trends join shown using (subject, grade) where group_type = 'all'""",
+    )
+    ends = {(row["series"], row["percentile"]): row for row in rows if row["y"] is not None}
+    yield from panels.draw(
+        "percentiles",
+        "The weakest and the strongest pupils",
+        "Each line is a percentile: 10 is the score that a tenth of pupils fall below. Parallel lines mean that "
+        "everyone moved alike; lines that fan out mean that differences between pupils grew.",
+        "percentile_trends",
+        series,
+        [
+            panels.lines([row for row in rows if row["percentile"] == 50], "Median"),
+            panels.lines([row for row in rows if row["percentile"] != 50], "Other percentiles", SKY, strokeWidth=1.5),
+            panels.dots(rows, size=4),
+            panels.texts(_spaced(list(ends.values())), dx=6, align="left"),
+            *scale_breaks(published, series),
+        ],
+        POINTS,
+    )
+
+
+def _spaced(ends: list[Row]) -> list[Row]:
+    """Leaves out a label that would cover the one below it."""
+    kept: list[Row] = []
+    for row in sorted(ends, key=lambda row: (row["series"], row["y"])):
+        if not kept or kept[-1]["series"] != row["series"] or row["percentile"] - kept[-1]["percentile"] >= 4:
+            kept.append(row)
+    return kept
+
+
+def groups(published: Published, series: list[Series]) -> Iterator[Figure]:
+    """Two figures for a grouping with few values, and one for a grouping with many."""
+    groupings = published.rows_of(
+        series,
+        """select group_type like '% | %' as is_crossed, count(distinct group_value) as value_count, group_type
+        from scale_trends join shown using (subject, grade) where group_type <> 'all' and estimate is not null
+        group by all""",
+    )
+    for number, grouping in enumerate(groupings[:_MOST_GROUPINGS], start=1):
+        name = grouping["group_type"]
+        if grouping["value_count"] > len(_GROUP_STYLES):
+            yield from _spread(published, series, f"spread-{number}", name)
+        else:
+            yield from _group_means(published, series, f"groups-{number}", name)
+            yield from _gaps(published, series, f"gaps-{number}", name)
+
+
+def _styled_groups(rows: list[Row], has_bands: bool) -> list[Layer]:
+    labels = sorted({row["label"] for row in rows if row["y"] is not None})
+    bands, marks = [], []
+    for label, (colour, shape, dash) in zip(labels, cycle(_GROUP_STYLES)):
+        own = [row for row in rows if row["label"] == label]
+        bands += [panels.band(own, colour=colour)] if has_bands else []
+        marks += [panels.lines(own, label, colour, strokeDash=dash), panels.dots(own, None, colour, shape=shape, size=14)]
+    return bands + marks
+
+
+def _group_means(published: Published, series: list[Series], key: str, grouping: str) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"""select series, year as x, {INTERVAL}, coalesce(base_year, 0) as line, group_value as label
+        from scale_trends join shown using (subject, grade) where group_type = $grouping""",
+        grouping=grouping,
+    )
+    yield from panels.draw(
+        key,
+        f"The trend by {grouping}",
+        "Each line is one group's mean. A gap in a line is a year that is withheld or missing.",
+        "scale_trends",
+        series,
+        [*_styled_groups(rows, has_bands=False), *scale_breaks(published, series)],
+        POINTS,
+    )
+
+
+def _gaps(published: Published, series: list[Series], key: str, grouping: str) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        f"""select series, year as x, {INTERVAL}, coalesce(base_year, 0) as line,
+            group_value || ' minus ' || if(compared_with = 'all', 'all pupils', compared_with) as label
+        from group_gaps join shown using (subject, grade) where group_type = $grouping""",
+        grouping=grouping,
+    )
+    reported = published.rows_of(
+        series,
+        """select series, year as x, reported_gap as y
+        from reported_comparison join shown using (subject, grade) where group_type = $grouping""",
+        grouping=grouping,
+    )
+    yield from panels.draw(
+        key,
+        f"The gap by {grouping}",
+        "Above zero, the group named first is ahead. Where the band, a 95% interval, is clear of zero, the gap is more "
+        "than chance.",
+        "group_gaps, reported_comparison",
+        series,
+        [
+            zero(series),
+            *_styled_groups(rows, has_bands=True),
+            panels.dots(reported, "As reported earlier", GREY, shape="diamond", fill="white", size=30),
+            *scale_breaks(published, series),
+        ],
+        Axes("Difference in scale points"),
+    )
+
+
+def _spread(published: Published, series: list[Series], key: str, grouping: str) -> Iterator[Figure]:
+    rows = published.rows_of(
+        series,
+        """select series, year as x, median(estimate) as y, quantile_cont(estimate, 0.1) as low,
+            quantile_cont(estimate, 0.9) as high, coalesce(base_year, 0) as line
+        from scale_trends join shown using (subject, grade) where group_type = $grouping group by all""",
+        grouping=grouping,
+    )
+    yield from panels.draw(
+        key,
+        f"The spread by {grouping}",
+        "There are too many groups to draw each one. The line is the middle group's mean, and the band holds the "
+        "middle 80% of the published groups. Small groups vary by chance, which widens the band.",
+        "scale_trends",
+        series,
+        [
+            panels.band(rows, "Middle 80% of groups", GREEN),
+            panels.lines(rows, "Middle group", GREEN),
+            panels.dots(rows, colour=GREEN, size=14),
+            *scale_breaks(published, series),
+        ],
+        POINTS,
+    )
