@@ -1,0 +1,156 @@
+"""The macros on a long table, in a plain DuckDB session."""
+
+import duckdb
+import pandas as pd
+import pytest
+from support.long_tables import long_frame
+from support.studies import simulated_frames
+
+import anchorline
+
+FIGURES = ["estimate", "standard_error", "ci_lower", "ci_upper", "pupil_count"]
+
+
+@pytest.fixture(scope="module")
+def session():
+    with duckdb.connect() as connection:
+        anchorline.register(connection)
+        connection.from_df(long_frame(simulated_frames())).create("responses")
+        yield connection
+
+
+def on(session, rows, macro="calibrate", arguments=""):
+    call = f"anchorline_{macro}('changed'{arguments and ', '}{arguments})"
+    return session.execute(f"with changed as ({rows}) from {call}").df()
+
+
+def assert_same(ours, theirs, columns=FIGURES):
+    assert len(ours) > 0
+    pd.testing.assert_frame_equal(ours[columns], theirs[columns], check_dtype=False, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("macro", "published", "others"),
+    [
+        ("calibrate", "scale_trends where group_type = 'all' order by year", ["year", "sd"]),
+        ("percentiles", "percentile_trends where group_type = 'all' order by year, percentile", ["percentile"]),
+        ("probability_trend", "probability_trends order by year", ["p_value", "reference_year"]),
+    ],
+)
+def test_the_figures_are_those_of_a_study(session, built_study, macro, published, others):
+    assert_same(on(session, "from responses", macro), built_study.published(f"from {published}"), FIGURES + others)
+
+
+def test_the_item_parameters_are_those_of_a_study(session, built_study):
+    ours = "from (select distinct unnest(items, recursive := true) from anchorline_calibrate('responses')) order by all"
+    theirs = built_study.published("from item_parameters where method = 'fcip' order by item, step")
+    assert_same(session.execute(ours).df(), theirs, ["item", "step", "discrimination", "difficulty"])
+
+
+def test_names_types_and_order_change_nothing(session):
+    rows = """select pupil_id as "Elev ""nr", year::varchar as år, item as "it's", score::double as "select"
+        from responses order by hash(pupil_id, item)"""
+    names = """pupil_id := 'elev "nr', year := 'år', item := 'it''s', score := 'select'"""
+    assert_same(on(session, rows, arguments=names), on(session, "from responses"))
+
+
+def test_each_by_group_is_a_scale_of_its_own(session):
+    rows = "select *, nullif(gender, 'girl') as result from responses"
+    both = on(session, rows, arguments="by := ['result']")
+    girls = both[both.result.isna()].reset_index()
+    assert_same(girls, on(session, "from responses where gender = 'girl'"))
+    assert both[both.year == 2014].estimate.tolist() == [50, 50]
+
+
+def test_null_scores_follow_blanks(session):
+    gaps = "select * replace (if(hash(pupil_id, item) % 20 = 0, {}, score) as score) from responses"
+    with_nulls = gaps.format("null")
+    assert_same(on(session, with_nulls, arguments="blanks := 'wrong'"), on(session, gaps.format(0)))
+    left_out = on(session, f"from ({with_nulls}) where score is not null")
+    assert_same(on(session, with_nulls, arguments="blanks := 'missing'"), left_out)
+
+
+def test_a_pupil_with_no_score_is_absent_even_when_blanks_are_wrong(session):
+    rows = "from responses union all by name select distinct 'absent' as pupil_id, year, item from responses"
+    assert_same(on(session, rows, arguments="blanks := 'wrong'"), on(session, "from responses"))
+
+
+def test_a_weight_of_two_counts_as_two_pupils(session):
+    weighted = "select *, if(gender = 'girl', 2, 1) as w from responses"
+    doubled = """from responses
+        union all select * replace (pupil_id || 'b' as pupil_id) from responses where gender = 'girl'"""
+    for macro in ("calibrate", "probability_trend"):
+        assert_same(on(session, weighted, macro, "weight := 'w'"), on(session, doubled, macro), ["estimate"])
+
+
+def test_copies_within_a_cluster_add_no_precision(session):
+    copies = "select * replace (pupil_id || '/' || range as pupil_id), pupil_id as twin from responses, range(2)"
+    clustered = on(session, copies, "probability_trend", "cluster := 'twin'")
+    assert_same(clustered, on(session, "from responses", "probability_trend"), ["estimate", "standard_error"])
+
+
+def test_settings_reach_the_result(session):
+    default = on(session, "from responses", "percentiles").query("percentile == 90").estimate.to_numpy()
+    found = on(session, "from responses", "percentiles", "percentiles := [90], scale := {'mean': 500, 'sd': 100}")
+    assert found.estimate.to_numpy() == pytest.approx(10 * default)
+
+
+def test_a_leaked_anchor_is_freed_and_named(session):
+    leak = "year = 2016 and item = 'anchor04_1' and hash(pupil_id) % 4 > 0"
+    rows = f"select * replace (if({leak}, greatest(score, 1), score) as score) from responses"
+    assert list(on(session, rows).freed_anchors[2]) == ["anchor04_1"]
+    assert list(on(session, rows, arguments="drift := 'keep'").freed_anchors[2]) == []
+
+
+@pytest.mark.parametrize("macro", ["calibrate", "percentiles", "probability_trend"])
+def test_no_rows_give_no_rows(session, macro):
+    assert on(session, "from responses limit 0", macro).empty
+
+
+def with_one(column, value):
+    return f"select * replace (if(rowid = 7, {value}, {column}) as {column}) from responses"
+
+
+@pytest.mark.parametrize(
+    ("rows", "arguments", "message"),
+    [
+        (with_one("score", "0.5"), "", "has the score '0.5'"),
+        (with_one("score", "-1"), "", "has the score '-1'"),
+        (with_one("score", "99"), "", "has the score '99'"),
+        (with_one("score", "9"), "", "the score 9 of item .* looks like a missing code"),
+        (with_one("score", "null"), "", "null scores. Set `blanks`"),
+        (with_one("item", "null"), "", "no item"),
+        (with_one("pupil_id", "null"), "", "no pupil_id"),
+        (with_one("year", "null"), "", "no year"),
+        ("select * replace (year || '/15' as year) from responses", "", "'201./15' is not a whole number"),
+        ("from responses union all from responses where rowid = 7", "by := 'gender'", "gender boy: pupil 'p2014-7' in"),
+        ("select *, 1 as top from responses", "max_score := 'top'", "has the score 2, above its max_score"),
+        ("select *, year - 2000 as top from responses", "max_score := 'top'", "has the max_score 14 and 15"),
+        ("select *, score + 1 as w from responses", "weight := 'w'", "more than one weight or cluster"),
+        ("select *, 0 as w from responses", "weight := 'w'", "has the weight 0"),
+        ("select *, nullif(gender, 'boy') as c from responses", "cluster := 'c'", "has no cluster"),
+        ("select * replace (item || year as item) from responses", "", "2015 has fewer than three items that link"),
+        ("from responses", "drift := 'never'", "`drift` is 'never'"),
+        ("from responses", "score := 'points'", "points"),
+    ],
+)
+def test_rows_that_would_be_misread_are_refused(session, rows, arguments, message):
+    with pytest.raises(duckdb.Error, match=message):
+        on(session, rows, arguments=arguments)
+
+
+def test_new_items_under_old_names_are_refused(session):
+    numbered = """select year, item, row_number() over (partition by year order by avg(score) * if(year = 2015, -1, 1))
+        as number from responses where item not like 'anchor%' group by year, item having max(score) = 1"""
+    rows = f"select pupil_id, year, number as item, score from responses join ({numbered}) using (year, item)"
+    with pytest.raises(duckdb.Error, match="new items under old names"):
+        on(session, rows, arguments="drift := 'keep'")
+
+
+def test_registering_twice_leaves_a_read_only_database_usable(tmp_path):
+    with duckdb.connect(tmp_path / "own.duckdb") as connection:
+        connection.from_df(long_frame(simulated_frames(means=[0], pupils=500))).create("responses")
+    with duckdb.connect(tmp_path / "own.duckdb", read_only=True) as connection:
+        anchorline.register(connection)
+        anchorline.register(connection)
+        assert connection.sql("select estimate from anchorline_calibrate('responses')").fetchall() == [(50,)]
