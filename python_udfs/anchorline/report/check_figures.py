@@ -51,7 +51,8 @@ def _anchors(published: Published, series: list[Series]) -> Iterator[Figure]:
             group by series, subject, grade, item, base_year
         ),
         numbered as (
-            select *, row_number() over (partition by series order by is_freed desc, years desc, item, base_year) as line
+            select *, row_number() over (partition by series order by is_freed desc, years desc, item, base_year)
+                as line
             from anchors
         )
         select series, year as x, line, is_freed, 100 * share_correct as share, 100 * change_since_first as change

@@ -1,5 +1,5 @@
 # What the report lists under "Needs a look", in this order. Each query gives subject, grade and a text, and may use
-# the views `national` (whole cohorts of scale_trends) and `series`, whose `unit` is a tenth of the scale's SD.
+# the temporary tables of published.py.
 
 - title: Final figures were revised
   advice: This release moved or withdrew figures that had been published as final. Tell those who have quoted them.
@@ -95,17 +95,20 @@
   advice: The earlier figure lies outside the interval, and further off than rounding explains.
   table: reported_comparison
   query: |
-    select subject, grade, format('{} ({:.3g}, was {:g})', year, national.estimate, reported_mean)
+    select subject, grade, format(
+      'in {} of the years, most in {}', count(*),
+      arg_max(format('{} ({:.{}f}, reported as {:g})', year, national.estimate, decimals, reported_mean), abs(difference))
+    )
     from reported_comparison as reported join national using (subject, grade, year) join series using (subject, grade)
     where reported.group_type = 'all' and not is_pre_post
       and reported_mean not between ci_lower - unit / 2 and ci_upper + unit / 2
+    group by subject, grade
 
 - title: The series has a break
   advice: Years on different scales, or on none, cannot be compared.
   table: scale_trends
   query: |
-    select subject, grade, format('a new scale starts in {}', year) from national where year = base_year
-    qualify year > min(year) over (partition by subject, grade)
+    select subject, grade, format('a new scale starts in {}', year) from new_scales
     union all
     select subject, grade, format('{} is not linked', year) from national where status = 'unlinked'
 

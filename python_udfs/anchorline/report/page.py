@@ -38,11 +38,6 @@ def _contents(published: Published) -> dict[str, Any]:
     detailed = _in_detail(trend_series, notice_counts)
     detailed_gains = _in_detail([headline.series for headline in gains], notice_counts)
     release = published.rows("from releases order by released_at desc limit 1")[0]
-    sentences = [
-        headlines.in_a_sentence("Since the base year", [each.since_base for each in trends]),
-        headlines.in_a_sentence("Since the previous test", [each.since_previous for each in trends]),
-        headlines.in_a_sentence("From pre-test to post-test", [each.gains["latent"] for each in gains]),
-    ]
     return {
         "title": json.loads(release["settings"]).get("title"),
         "release": release,
@@ -50,7 +45,7 @@ def _contents(published: Published) -> dict[str, Any]:
         "facts": published.rows("""
             select min(year) as first_year, max(year) as last_year, count_if(status = 'suppressed') as withheld
             from scale_trends""")[0],
-        "sentences": list(filter(None, sentences)),
+        "sentences": headlines.summary(trends, gains),
         "trends": trends,
         "gains": gains,
         "notices": notices,

@@ -115,7 +115,7 @@ def draw(
     marks = [
         Layer([row for row in layer.rows if row["series"] in drawn], layer.mark, layer.encoding) for layer in layers
     ]
-    marks += [_heading(series, _FIGURE_WIDTH // columns - 60), _note(notes)]
+    marks += [_heading(series, _FIGURE_WIDTH // columns - 40), _note(notes)]
     sheets = []
     for start in range(0, len(series), _PANELS_ON_A_SHEET):
         on_sheet = {each.number for each in series[start : start + _PANELS_ON_A_SHEET]}
@@ -129,7 +129,7 @@ def _is_data(layer: Layer) -> bool:
 
 
 def _spans(layers: list[Layer], drawn: set[int], *names: str) -> list[tuple[float, float]]:
-    values = defaultdict(list)
+    values: dict[int, list[float]] = defaultdict(list)
     for layer in layers:
         for row in layer.rows:
             values[row["series"]] += [row[name] for name in names if row.get(name) is not None]
@@ -160,9 +160,12 @@ def _note(rows: list[Row]) -> Layer:
 
 def _x_encoding(axes: Axes, span: tuple[float, float], width: int) -> dict[str, Any]:
     if axes.x_title:
-        return {"scale": {"domain": span, "padding": 14, "nice": False}, "axis": {"title": axes.x_title, "tickCount": 6}}
+        return {
+            "scale": {"domain": span, "padding": 14, "nice": False},
+            "axis": {"title": axes.x_title, "tickCount": 6},
+        }
     first, last = math.ceil(span[0]), math.floor(span[1])
-    step = math.ceil((last - first + 1) * 34 / width)
+    step = math.ceil((last - first + 1) * 30 / width)
     axis = {"title": None, "format": "d", "values": list(range(last, first - 1, -step))[::-1], "labelFlush": False}
     return {"scale": {"domain": [span[0] - 0.3, span[1] + 0.3], "nice": False}, "axis": axis}
 
@@ -175,7 +178,7 @@ def _spec(
     x_span: tuple[float, float],
     y_span: tuple[float, float] | None,
 ) -> dict[str, Any]:
-    width = min(_FIGURE_WIDTH // columns - 52, 560)
+    width = min(_FIGURE_WIDTH // columns - 38, 560)
     y_scale = {"zero": False, "nice": False, "padding": 8} | ({"domain": y_span} if y_span else {})
     position = {
         "x": _number("x") | _x_encoding(axes, x_span, width),
@@ -196,9 +199,9 @@ def _spec(
     return {
         "data": {"values": rows},
         "title": {"text": axes.y_title, "fontSize": 11, "fontWeight": "normal", "color": GREY, "offset": 10},
-        "facet": {"field": "series", "type": "ordinal", "header": None},
+        "facet": {"field": "series", "type": "ordinal", "header": {"labels": False, "title": None}},
         "columns": columns,
-        "spacing": {"row": 22, "column": 18},
+        "spacing": {"row": 16, "column": 18},
         "spec": {"width": width, "height": {1: 220, 2: 190, 3: 150}.get(columns, 110), "layer": specs},
         "resolve": {
             "axis": {"x": "independent", "y": "independent"},

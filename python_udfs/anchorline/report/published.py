@@ -10,6 +10,9 @@ Row = dict[str, Any]
 # Temporary, so the database stays read-only. `unit` is a tenth of an SD: one point on the default scale.
 _VIEWS = """
     create temp table national as from scale_trends where group_type = 'all';
+    create temp table new_scales as
+    select subject, grade, year from national
+    qualify coalesce(base_year, 0) <> lag(coalesce(base_year, 0)) over (partition by subject, grade order by year);
     create temp table series as
     with found as (
         select subject, grade, false as is_pre_post, coalesce(arg_min(sd, year) / 10, 1) as unit from national
@@ -39,8 +42,8 @@ class Series:
     unit: float
     decimals: int
 
-    def points(self, value: float) -> str:
-        return f"{value:z.{self.decimals}f}".replace("-", "\N{MINUS SIGN}")
+    def points(self, value: float, more_decimals: int = 0) -> str:
+        return f"{value:z.{self.decimals + more_decimals}f}".replace("-", "\N{MINUS SIGN}")
 
     def signed(self, value: float) -> str:
         return ("+" if round(value, self.decimals) > 0 else "") + self.points(value)

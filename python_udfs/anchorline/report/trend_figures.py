@@ -26,8 +26,7 @@ def scale_breaks(published: Published, series: list[Series]) -> list[Layer]:
     """Where a new scale starts, and room for all of a series' years."""
     starts = published.rows_of(
         series,
-        """select series, base_year - 0.5::double as x from national join shown using (subject, grade)
-        where year = base_year qualify year > min(year) over (partition by series)""",
+        "select series, year - 0.5::double as x from new_scales join shown using (subject, grade)",
     )
     years = published.rows_of(series, "select series, year as x from national join shown using (subject, grade)")
     return [panels.divider(starts, "New scale: do not compare across it"), panels.room(years)]
@@ -49,7 +48,7 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
     means = national_means(published, series)
     known = [row for row in means if row["y"] is not None]
     newest = {row["series"]: row for row in known}
-    bases = [row for row in known if row["x"] == row["line"]]
+    bases = [row for row in known if row["x"] == newest[row["series"]]["line"]]
     labels = [row | {"text": published.series[number].points(row["y"])} for number, row in newest.items()]
     # A year with no neighbour on its scale has no band to show its interval.
     years = {(row["series"], row["line"], row["x"]) for row in known}
@@ -58,7 +57,7 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
         "trends",
         "The trend",
         "Each dot is the mean of one year's pupils, on a scale that is fixed in the base year. The band is its 95% "
-        "interval: where the band is clear of the grey line, the year differs from the base year.",
+        "interval: a movement much smaller than the band may be chance.",
         "scale_trends",
         series,
         [
@@ -134,7 +133,10 @@ def _styled_groups(rows: list[Row], has_bands: bool) -> list[Layer]:
     for label, (colour, shape, dash) in zip(labels, cycle(_GROUP_STYLES)):
         own = [row for row in rows if row["label"] == label]
         bands += [panels.band(own, colour=colour)] if has_bands else []
-        marks += [panels.lines(own, label, colour, strokeDash=dash), panels.dots(own, None, colour, shape=shape, size=14)]
+        marks += [
+            panels.lines(own, label, colour, strokeDash=dash),
+            panels.dots(own, None, colour, shape=shape, size=14),
+        ]
     return bands + marks
 
 
