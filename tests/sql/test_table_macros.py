@@ -3,10 +3,10 @@
 import duckdb
 import pandas as pd
 import pytest
-from support.long_tables import long_frame
-from support.studies import simulated_frames
 
 import anchorline
+from support.long_tables import long_frame
+from support.studies import simulated_frames
 
 FIGURES = ["estimate", "standard_error", "ci_lower", "ci_upper", "pupil_count"]
 

@@ -176,7 +176,10 @@ class Override(BaseModel):
     def _refuse_study_settings(self) -> Self:
         changes = self.model_extra or {}
         columns = changes["columns"] if isinstance(changes.get("columns"), dict) else {}
-        if found := [*({"path_pattern", "scheduler", "series"} & set(changes)), *(set(COHORT_COLUMNS) & set(columns))]:
+        if found := [
+            *({"path_pattern", "scheduler", "series", "title"} & set(changes)),
+            *(set(COHORT_COLUMNS) & set(columns)),
+        ]:
             raise ValueError(f"`{found[0]}` holds for the whole study. Move it out of `series`.")
         return self
 
@@ -184,6 +187,7 @@ class Override(BaseModel):
 class Settings(SeriesSettings):
     path_pattern: OneOrMore[Annotated[str, AfterValidator(_check_placeholders)]] = []
     scheduler: str | None = None
+    title: str | None = None
     series: OneOrMore[Override] = []
 
     def overridden(self, overrides: list[Override]) -> SeriesSettings:
