@@ -24,13 +24,13 @@ def history():
     rng = np.random.default_rng(0)
     for frame in frames.values():
         frame["form"] = np.repeat(["anchor", "main", "tiny"], [400, 596, 4])
-        frame[SCHOOL] = np.repeat(["North", "South", "Valley", "Islet"], [500, 466, 30, 4])
+        frame[SCHOOL] = np.repeat(["North", "South", "Hill", "Valley", "Islet"], [500, 426, 40, 30, 4])
         frame["weight"] = rng.uniform(1, 3, 1000).round(2)
         frame[["rw1", "rw2"]] = frame.weight.to_numpy()[:, None] * rng.choice([0.5, 1.5], (1000, 2))
     later = frames[2016]
     later["y3_01"] = 1 - later.y3_01
     later["rare"] = pd.array([None] * 996 + [0, 1, 1, 1], "Int8")
-    later.loc[966:995, later.columns.str.match("y3_(?!01|23)")] = 0
+    later.loc[later[SCHOOL] == "Hill", later.columns.str.startswith("y3_")] = 0
     return {f"history{year}": frame.assign(subject="history") for year, frame in frames.items()}
 
 
@@ -52,7 +52,7 @@ def study(tmp_path_factory):
         "percentiles": [2.5, 10, 50],
     }
     study = StudyFolder(
-        tmp_path_factory.mktemp("checks"), frames, blanks="missing", drift="keep", series=[own_settings]
+        tmp_path_factory.mktemp("checks"), frames, blanks="missing", drift="keep", series=[own_settings, {"subject": "weighted_schools", "plausible_values": 1}]
     )
     (study.folder / "reported.csv").write_text(REPORTED)
     return study.build()
@@ -135,6 +135,21 @@ def test_summaries_hide_what_the_official_tables_hide(study):
     assert set(summaries.query("year == 2014 and group_type == 'all'").status) == {"unlinked"}
 
 
+def test_a_percentile_needs_five_pupils_beyond_it(study):
+    hill = of_history(study, "pupil_score_summaries", "year = 2015 and group_value = 'Hill'").set_index("statistic")
+    assert hill.estimate.filter(like="percentile").notna().to_dict() == {
+        "percentile_2.5": False,
+        "percentile_10": False,
+        "percentile_50": True,
+    }
+
+
+def test_a_school_all_in_one_level_hides_the_level_shares_that_would_give_it_away(study):
+    levels = of_history(study, "pupil_score_summaries", "statistic like 'level%' and year in (2015, 2016)")
+    shown = levels.dropna(subset="estimate").groupby("year").group_value.agg(set)
+    assert shown[2016] == {"all", "girl", "boy"} and shown[2015] - shown[2016] == {"North", "South", "Hill"}
+
+
 def test_reported_means_and_gaps_stand_beside_ours(study):
     found = of_history(study, "reported_comparison").set_index(["year", "group_value"])
     ours = of_history(study, "scale_trends", "year = 2015").set_index("group_value").estimate
@@ -144,8 +159,8 @@ def test_reported_means_and_gaps_stand_beside_ours(study):
     assert found.loc[(2001, "all"), ["status", "reported_mean"]].tolist() == ["no_responses", 48]
 
 
-def test_plausible_values_come_with_their_pupils_design_and_only_on_request(study):
-    values = study.private("from plausible_values order by pupil_id").set_index("pupil_id")
+def test_plausible_values_come_with_their_pupils_design(study):
+    values = study.private("from plausible_values where subject = 'history' order by pupil_id").set_index("pupil_id")
     exports = pd.concat(history().values()).query("year > 2014").set_index("pupil_id").sort_index()
     assert values.index.equals(exports.index) and list(values.filter(like="pv")) == ["pv1", "pv2", "pv3"]
     assert values[["gender", SCHOOL]].to_numpy().tolist() == exports[["gender", SCHOOL]].to_numpy().tolist()
@@ -154,3 +169,10 @@ def test_plausible_values_come_with_their_pupils_design_and_only_on_request(stud
     assert (base.pv1.mean(), base.pv1.std()) == pytest.approx((500, 100), abs=7)
     scores = study.private("select pupil_id, eap from pupil_scores where subject = 'history'").set_index("pupil_id")
     assert 0.85 < base.pv2.corr(scores.eap) < 0.97
+
+
+def test_a_series_gets_only_the_plausible_values_that_it_asks_for(study):
+    values = study.private("from plausible_values where subject <> 'history'").merge(fixest_sample(), on="pupil_id")
+    assert set(values.subject) == {"weighted_schools"} and values.pv1.notna().all()
+    assert values[["pv2", "replicate1", "gender"]].isna().all(axis=None)
+    assert values.groupby(["year_x", "cluster_x"]).cluster_y.nunique().eq(1).all()

@@ -3,6 +3,8 @@ with calibrated as {{ pending('calibrated_cohorts') }},
 requested as (
     select
         calibrated.*,
+        settings.scale_mean,
+        settings.scale_sd,
         settings.plausible_values as value_count
     from calibrated
     inner join {{ ref('cohorts') }} using (cohort_id)
@@ -10,22 +12,29 @@ requested as (
     where settings.plausible_values > 0
 ),
 
-members as ({{ group_members('requested') }})
+members as ({{ group_members('requested') }}),
+
+drawn as materialized (
+    select
+        requested.*,
+        anchorline_plausible_values(
+            packed.forms,
+            requested.items,
+            requested.mean,
+            requested.sd,
+            packed.cell_ids,
+            members.members,
+            requested.value_count,
+            md5_number_lower(cohort_id)
+        ) as thetas
+    from requested
+    inner join members using (cohort_id)
+    inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
+)
 
 select
     cohort_id,
-    requested.input_key,
-    requested.value_count,
-    anchorline_plausible_values(
-        packed.forms,
-        requested.items,
-        requested.mean,
-        requested.sd,
-        packed.cell_ids,
-        members.members,
-        requested.value_count,
-        md5_number_lower(cohort_id)
-    ) as thetas
-from requested
-inner join members using (cohort_id)
-inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
+    input_key,
+    value_count,
+    [scale_mean + scale_sd * theta for theta in thetas] as points
+from drawn

@@ -19,7 +19,7 @@ with unpacked as (
     select
         cohort_id,
         drawn.value_count,
-        drawn.thetas,
+        drawn.points,
         packed.replicate_weights,
         packed.replicate_factor,
         len(packed.replicate_weights) // len(packed.cell_ids) as replicate_count,
@@ -29,14 +29,20 @@ with unpacked as (
     inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
 ),
 
+-- Each value is picked out on its own, since a slice would copy the whole cohort's list for every pupil.
 own_values as (
     select
         cohort_id,
         position,
-        cluster,
+        {%- for number in range(1, value_count | int + 1) %}
+            if({{ number }} <= value_count, points[position * value_count + {{ number }}], null) as pv{{ number }},
+        {%- endfor %}
+        {%- for number in range(1, replicate_count | int + 1) %}
+            if({{ number }} <= replicate_count, replicate_weights[position * replicate_count + {{ number }}], null)
+                as replicate{{ number }},
+        {%- endfor %}
         replicate_factor,
-        thetas[position * value_count + 1:(position + 1) * value_count] as thetas,
-        replicate_weights[position * replicate_count + 1:(position + 1) * replicate_count] as replicate_weights
+        cluster
     from unpacked
 )
 
@@ -44,20 +50,13 @@ select
     cohorts.subject,
     cohorts.grade,
     cohorts.year,
+    cohorts.base_year,
     pupils.pupil_id,
     pupils.weight,
-    own_values.cluster,
-    own_values.replicate_factor,
-    {%- for number in range(1, value_count | int + 1) %}
-        cohorts.scale_mean + cohorts.scale_sd * own_values.thetas[{{ number }}] as pv{{ number }},
-    {%- endfor %}
-    {%- for number in range(1, replicate_count | int + 1) %}
-        own_values.replicate_weights[{{ number }}] as replicate{{ number }},
-    {%- endfor %}
     {%- for name in (fromjson(groups) if groups else []) %}
         labels['{{ name | replace("'", "''") }}'] as "{{ name | replace('"', '""') }}",
     {%- endfor %}
-    cohorts.base_year
+    own_values.* exclude (cohort_id, position)
 from own_values
 inner join {{ ref('cohort_pupils') }} as pupils using (cohort_id, position)
 inner join {{ ref('cells') }} using (cohort_id, cell_id)

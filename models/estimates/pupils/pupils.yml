@@ -20,7 +20,7 @@ models:
     description: Private, and not yet suppressed. One row per linked cohort and group, summarising pupils' own scores.
 
   - name: packed_plausible_values
-    description: Private. One row per linked cohort that asks for `plausible_values`, with the draws pupil by pupil.
+    description: Private. One row per linked cohort that asks for `plausible_values`, with the draws in scale points, pupil by pupil.
 
   - name: plausible_values
     description: >

@@ -77,3 +77,58 @@ models:
       - {name: change_since_first, data_type: double, description: "`share_correct` less that of `first_year`."}
       - {name: pupil_count, data_type: integer, description: "The pupils who answered it, unweighted."}
       - {name: status, data_type: varchar, description: "`published` or `suppressed`."}
+
+unit_tests:
+  - name: an_anchor_changes_from_its_first_year_that_can_be_shown
+    model: anchor_item_trends
+    given:
+      - input: ref('anchor_items')
+        rows: [{subject: s, grade: g, scale_id: old, item: a}, {subject: s, grade: g, scale_id: new, item: a}]
+      - input: ref('trend_cohorts')
+        format: sql
+        rows: >
+          select 's' as subject, 'g' as grade, year::varchar as cohort_id, year, scale_id, base_year, 10 as min_group_size
+          from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4)) as years (year, scale_id, base_year)
+      - input: ref('cohort_items')
+        format: csv
+        rows: |
+          cohort_id,item,pupil_count,share_correct
+          1,a,9,0.125
+          2,a,10,0.5
+          3,a,10,0.75
+          4,a,10,0.25
+          4,other,10,0.25
+    expect:
+      format: csv
+      rows: |
+        year,first_year,share_correct,change_since_first,pupil_count,status
+        1,2,,,,suppressed
+        2,2,0.5,0,10,published
+        3,2,0.75,0.25,10,published
+        4,4,0.25,0,10,published
+
+  - name: a_trend_year_says_why_it_lacks_a_figure_or_a_two_way_error
+    model: probability_trends
+    given:
+      - input: ref('trend_cohorts')
+        format: sql
+        rows: >
+          select 's' as subject, 'g' as grade, year, 1 as base_year, 10 as min_group_size, null::varchar as withheld_because
+          from range(1, 5) as years (year)
+      - input: ref('probability_fits')
+        format: sql
+        rows: >
+          select 's' as subject, 'g' as grade, list(effects) as trend
+          from (
+              select *, 0 as reference_year, false as is_two_way, 99 as cluster_count, 9 as item_count
+              from (values (1, null, null, 9), (2, null, null, 10), (3, 0.5, null, 10), (4, 0.5, 0.25, 10))
+                  as years (year, estimate, standard_error, pupil_count)
+          ) as effects
+    expect:
+      format: csv
+      rows: |
+        year,pupil_count,status
+        1,,suppressed
+        2,,no_common_anchors
+        3,10,too_few_clusters
+        4,10,one_way_error

@@ -47,3 +47,35 @@ models:
       - name: status
         data_type: varchar
         description: That of `scale_trends`, or `no_responses` for a year or group that the exports lack.
+
+unit_tests:
+  - name: reported_gaps_follow_ours_and_a_suppressed_group_shows_nothing
+    model: reported_comparison
+    given:
+      - input: ref('reported_means')
+        format: csv
+        rows: |
+          subject,grade,year,group_type,group_value,mean
+          s,g,1,all,all,50
+          s,g,1,town,large,52
+          s,g,1,town,small,40
+      - input: ref('scale_trends')
+        format: csv
+        rows: |
+          subject,grade,year,group_type,group_value,estimate,status
+          s,g,1,all,all,54,published
+          s,g,1,town,large,57,published
+          s,g,1,town,small,,suppressed
+      - input: ref('group_gaps')
+        format: csv
+        rows: |
+          subject,grade,year,group_type,group_value,compared_with,estimate
+          s,g,1,town,large,all,3
+          s,g,1,town,small,all,
+    expect:
+      format: csv
+      rows: |
+        group_value,reported_mean,difference,gap,reported_gap,status
+        all,50,4,,,published
+        large,52,5,3,2,published
+        small,,,,,suppressed
