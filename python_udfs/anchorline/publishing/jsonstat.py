@@ -71,7 +71,10 @@ def _heading(table: Table, categories: dict[str, list[str]]) -> dict[str, Any]:
 
 def _write_member(connection: DuckDBPyConnection, file: BinaryIO, name: str, values: list[str], cells: str) -> None:
     """An object from cell number to value. DuckDB makes the text, a comma before each entry, and nulls drop out."""
-    entries = ", ".join(f"""',"' || (first_cell + {n}) || '":' || {value}""" for n, value in enumerate(values))
+    entries = ", ".join(
+        f"""if({value} is null, '', concat(',"', first_cell + {place}, '":', {value}))"""
+        for place, value in enumerate(values)
+    )
     file.write(f', "{name}": {{'.encode())
     skip = 1
     for batch in connection.sql(f"select concat({entries}) from ({cells})").to_arrow_reader(100_000):
