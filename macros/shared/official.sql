@@ -39,7 +39,7 @@
                 {%- for measure in measures %}if(proposed.treatment = 'published', proposed.{{ measure }}, null)::double, {% endfor -%}
             ]) as new_value
         from {{ released(table) }} as released
-        left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table)) }}
+        left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table) or ['year']) }}
         where not released.is_provisional and released.status <> 'suppressed'
             and proposed.treatment is distinct from 'kept'
     ) as figures

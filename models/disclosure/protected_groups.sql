@@ -64,5 +64,5 @@ protected as materialized (
 
 select
     cohort_id,
-    unnest(groups, recursive := true)
+    unnest(groups, recursive := true)  -- noqa: AL03
 from protected

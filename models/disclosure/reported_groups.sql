@@ -33,7 +33,7 @@ with groups as (
 ),
 
 -- Released figures would be wrong once the scores or the scale have changed. That shows in a whole cohort that moves
--- while its count stands, or in most kept groups moving further than their late pupils and a better link could take them.
+-- while its count stands, or in most kept groups moving further than late pupils and a better link could take them.
 cohort_moves as (
     select
         cohort_id,

@@ -2,13 +2,14 @@
 {%- set points = 0.005 %}
 {#- What that many points are as a share of a narrow group. #}
 {%- set share = 0.0005 %}
+{%- set percentile = "format('percentile {:g}', released.percentile)" %}
 
 with moved as (
     {{ moved_in('scale_trends', ['estimate', 'standard_error', 'sd'], points) }}
     union all
     {{ moved_in('scale_changes', ['estimate', 'standard_error'], points, 'to_year', "'from ' || released.from_year") }}
     union all
-    {{ moved_in('percentile_trends', ['estimate', 'standard_error'], points, detail="format('percentile {:g}', released.percentile)") }}
+    {{ moved_in('percentile_trends', ['estimate', 'standard_error'], points, detail=percentile) }}
     union all
     {{ moved_in('level_shares', ['estimate', 'standard_error'], share, detail="'level ' || released.level") }}
     union all
@@ -35,8 +36,13 @@ removed_years as (
     from {{ released('scale_trends') }} as released
     anti join {{ ref('cohorts') }} using (subject, grade, year)
     where released.group_type = 'all' and (released.is_provisional or released.estimate is null)
+),
+
+figures as (
+    select * from moved
+    union all
+    select * from removed_years
 )
 
-select figures.*
-from (from moved union all from removed_years) as figures
+select * from figures
 where (select plan.is_due from {{ ref('release_plan') }} as plan)

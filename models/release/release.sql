@@ -38,10 +38,10 @@ union all
 select * from (
     select
         format(
-            'Subject {}, grade {}, {} has under 80% as many pupils as the year before. Are files missing?',
-            subject, grade, year
+            '{} in {} has under 80% as many pupils as the year before. Are files missing?',
+            participation.year, {{ series_name('participation') }}
         ) as notice
-    from {{ ref('participation') }}
-    where group_type = 'all' and is_cohort_much_smaller and is_provisional
-    order by subject, grade, year
+    from {{ ref('participation') }} as participation
+    where participation.group_type = 'all' and participation.is_cohort_much_smaller and participation.is_provisional
+    order by notice
 ) as warnings

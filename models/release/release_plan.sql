@@ -1,4 +1,4 @@
-{%- set sql_checksums = anchorline.own_nodes() | map(attribute='checksum.checksum') | join if execute is true -%}
+{%- set sql_key = local_md5(own_nodes() | map(attribute='checksum.checksum') | join) if execute is true -%}
 
 -- Where the work runs changes no figure, and is nobody else's business.
 with settings as (
@@ -14,9 +14,7 @@ inputs as (
     union all
     select file || fingerprint from {{ ref('export_files') }}
     union all
-    select means::varchar from {{ ref('reported_means') }} as means
-    union all
-    select anchorline_code_fingerprint() || '{{ local_md5(sql_checksums | string) if execute is true }}'
+    select anchorline_code_fingerprint() || '{{ sql_key }}'
 ),
 
 all_inputs as (
@@ -33,6 +31,6 @@ planned as materialized (
 select
     planned.input_key,
     settings.settings,
-    unnest(planned.plan)
+    unnest(planned.plan)  -- noqa: AL03
 from planned
 cross join settings

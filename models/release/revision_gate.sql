@@ -9,13 +9,12 @@ with moved as (
 
 changed_years as (
     select
-        subject,
-        grade,
+        {{ series_name('moved') }} as series,
         year,
         case
-            when any_value(cohorts.cohort_id) is null then 'this year was released, and is no longer in the exports'
+            when any_value(cohorts.cohort_id) is null then 'was released, and is no longer in the exports'
             else format(
-                'this year is final, and {:,} of its figures would change. For example, {}',
+                'is final, and {:,} of its figures would change. For example, {}',
                 count(*),
                 first(
                     if(
@@ -34,7 +33,7 @@ changed_years as (
         (select plan.reason from {{ ref('release_plan') }} as plan) as reason
     from moved
     left join {{ ref('cohorts') }} as cohorts using (subject, grade, year)
-    group by subject, grade, year
+    group by moved.subject, moved.grade, year
 )
 
 {{ gate('revision', ['changed_years']) }}

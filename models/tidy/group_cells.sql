@@ -91,7 +91,10 @@ select
         labelled_cells.labels[groupings.column_names[1]],
         -- Doubling the bars inside values keeps two combinations from getting one label.
         array_to_string(
-            list_transform(groupings.column_names, lambda name: replace(labelled_cells.labels[name], '|', '||')), ' | '
+            list_transform(
+                groupings.column_names, lambda name: replace(labelled_cells.labels[name], '|', '||')  -- noqa: RF02
+            ),
+            ' | '
         )
     ) as group_value,
     labelled_cells.cell_id,

@@ -163,7 +163,7 @@ def test_a_change_does_not_give_away_the_present_mean_of_a_kept_group(first, new
 def test_a_much_smaller_cohort_is_flagged(new_year):
     third, done = new_year
     assert third.rows("participation", "group_type == 'all'").is_cohort_much_smaller.tolist() == [False, False, True]
-    assert "2016 has under 80%" in done.stdout
+    assert "2016 in the study has under 80%" in done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -174,8 +174,8 @@ def refused(study, new_year):
 
 def test_moving_a_final_year_or_removing_any_is_refused(new_year, refused):
     message, latest = refused
-    assert "2015: this year is final" in message and "2016: this year was released" in message
-    assert "2014:" not in message and "--revise" in message
+    assert "2015 in the study is final" in message and "2016 in the study was released" in message
+    assert "2014 in" not in message and "--revise" in message
     assert latest == new_year[0]
 
 
@@ -215,8 +215,9 @@ def test_no_figure_is_kept_on_an_old_scale(rescaled):
 
 
 def test_a_raised_minimum_hides_final_groups_in_the_revisions_too(revised, rescaled):
-    assert revised.rows("revisions", "group_value == 'Fjord'").old_value.notna().any()
-    assert rescaled.rows("revisions", "group_value == 'Fjord'")[["old_value", "new_value"]].isna().all(axis=None)
+    assert revised.rows("scale_trends", "group_value == 'Fjord'").estimate.notna().all()
+    listed = rescaled.rows("revisions", "group_value == 'Fjord'")
+    assert len(listed) and listed[["old_value", "new_value"]].isna().all(axis=None)
     assert rescaled.rows("scale_trends", "group_value == 'Fjord'").estimate.isna().all()
 
 

@@ -3,8 +3,8 @@ with plan as (
 ),
 
 input_files as (
-    select json_group_object(file, fingerprint)::varchar as input_files
-    from (from {{ ref('export_files') }} order by file) as files
+    select to_json(map_from_entries(list((file, fingerprint) order by file)))::varchar as input_files
+    from {{ ref('export_files') }}
 ),
 
 revised as (

@@ -16,8 +16,8 @@ with revisions as (
 screened as (
     select
         revisions.*,
-        groups.treatment is not distinct from 'suppressed'
-        or (groups.treatment is not null and revisions.new_value is null) as is_hidden
+        -- A withdrawn figure's old value is shown only if its whole group is gone.
+        groups.treatment = 'suppressed' or (groups.treatment is not null and revisions.new_value is null) as is_hidden
     from revisions
     left join {{ ref('reported_groups') }} as groups using (subject, grade, year, group_type, group_value)
 )

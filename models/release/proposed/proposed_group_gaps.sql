@@ -1,3 +1,4 @@
+-- noqa: disable=AM04
 -- A gap and one of its two means give the other mean. The whole cohort is published whenever any group is.
 select
     draft.*,

@@ -1,3 +1,4 @@
+-- noqa: disable=AM04
 with shares as (
     select
         draft.*,

@@ -1,3 +1,4 @@
+-- noqa: disable=AM04
 with much_smaller_cohorts as (
     select cohort_id
     from {{ ref('cohorts') }}

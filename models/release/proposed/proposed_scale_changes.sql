@@ -1,3 +1,4 @@
+-- noqa: disable=AM04
 -- A change and one of its two means give the other mean, so it is the difference of the means that are shown.
 with changes as (
     select

@@ -1,3 +1,4 @@
+-- noqa: disable=AM04
 select
     draft.*,
     groups.treatment,
