@@ -213,8 +213,8 @@ def reasons(tmp_path_factory):
     frames["omitting_pre"] = pd.concat([omitting[:60].replace(0, pd.NA), omitting[60:]])
     for subject, scores in {
         "split": [[1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0], [1, 1, 0, 1]],
-        "runaway": [[1, 0], [0, 1], [1, 1], [1, 2], [2, 1]],
-        "flat": [[0, 0], [1, 1]],
+        "runaway": [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1], [1, 2, 1], [2, 1, 1]],
+        "flat": [[0, 0, 0], [1, 1, 1]],
     }.items():
         frame = pd.DataFrame(scores * 6).add_prefix("q")
         frames[subject] = frame.assign(pupil_id=frame.index, subject=subject, occasion="pre")

@@ -35,7 +35,7 @@ class Marginal:
     @cached_property
     def _steps(self) -> Floats:
         """Each score's height above its item's lowest."""
-        return np.arange(self.uses_score.shape[1], dtype=float) - self.uses_score.argmax(axis=1)[:, None]
+        return (np.arange(self.uses_score.shape[1]) - self.uses_score.argmax(axis=1)[:, None]).astype(float)
 
     @cached_property
     def _answered(self) -> Floats:
