@@ -135,5 +135,5 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_meant, value_set: [true]}
     message: >
-      In {series}, column {group_column}: {label!r} and {other_label!r} differ only in leading zeros, and would be two
+      In {series}, column {group_column}: {one_label!r} and {other_label!r} differ only in leading zeros, and would be two
       groups. Write them alike in every year.

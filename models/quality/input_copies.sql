@@ -23,20 +23,22 @@ item_counts as (
 ),
 
 -- Counts survive a change of format or row order. `surprise` is -ln of the chance that other pupils match them all.
+part_counts as (
+    select
+        staged,
+        {{ hash_of('list((item, counts) order by item)') }} as counts,
+        sum(ln(1 + 4 * pi() * variance) / 2) as surprise
+    from item_counts
+    group by staged
+),
+
 summaries as (
     select
         export_parts.*,
-        counted.counts,
-        counted.surprise
+        part_counts.counts,
+        part_counts.surprise
     from export_parts
-    inner join (
-        select
-            staged,
-            {{ hash_of('list((item, counts) order by item)') }} as counts,
-            sum(ln(1 + 4 * pi() * variance) / 2) as surprise
-        from item_counts
-        group by staged
-    ) as counted using (staged)
+    inner join part_counts using (staged)
 )
 
 select

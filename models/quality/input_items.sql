@@ -22,7 +22,9 @@ select
     max(score) as highest_score,
     arg_max(place, score) as highest_place,
     max(unused_below) as unused_below,
-    unnest(arg_max({ 'place': place, 'score': score, 'cell_count': response_count }, (unused_below, -score)))
+    arg_max(place, (unused_below, -score)) as place,
+    arg_max(score, (unused_below, -score)) as score,
+    arg_max(response_count, (unused_below, -score)) as cell_count
 from used_scores
 group by subject, grade, item
 -- The rest are plain 0/1 items, and far too many to be worth a row.

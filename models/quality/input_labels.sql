@@ -1,7 +1,6 @@
 with labels as (
     select
-        placed_cohorts.subject,
-        placed_cohorts.grade,
+        {{ series_name('placed_cohorts') }} as series,
         placed_cohorts.cohort_id,
         unnest(map_keys(cells.labels)) as group_column,
         unnest(map_values(cells.labels)) as label
@@ -11,12 +10,12 @@ with labels as (
 
 -- A spreadsheet strips the zeros from 0301. Two spellings in one cohort may be meant; one in each is a split group.
 select
-    {{ series_name('labels') }} as series,
+    series,
     group_column,
-    max(label) as label,
+    max(label) as one_label,
     min(label) as other_label,
-    count(distinct (cohort_id, label)) > count(distinct cohort_id) as is_meant
+    count(distinct cohort_id || label) > count(distinct cohort_id) as is_meant
 from labels
 where regexp_full_match(label, '\d+')
-group by subject, grade, group_column, ltrim(labels.label, '0')
-having count(distinct labels.label) > 1
+group by series, group_column, ltrim(label, '0')
+having count(distinct label) > 1

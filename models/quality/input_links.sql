@@ -1,40 +1,47 @@
 with placed_cohorts as (
     select * from {{ ref('placed_cohorts') }}
-    where scale_id is not null and (select is_all_read from {{ ref('input_study') }})
+    where scale_id is not null
 ),
 
-bank_items as (
-    select * from {{ ref('bank_items') }}
+banked as (
+    select
+        subject,
+        grade as scale_grade,
+        base_year,
+        item,
+        min(coalesce(first_year, 0)) as first_year
+    from {{ ref('bank_items') }}
+    group by all
+),
+
+banks as (
+    select distinct
+        subject,
+        scale_grade,
+        base_year,
+        true as has_bank
+    from banked
 ),
 
 usable as (
     select
         placed_cohorts.*,
         item_totals.item,
-        series_items.use is distinct from 'unlinked' as may_link
+        coalesce(series_items.use, 'yes') = 'yes' as may_link,
+        banked.first_year as banked_from
     from {{ ref('item_totals') }} as item_totals
     inner join placed_cohorts using (cohort_id)
     inner join {{ ref('series_items') }} as series_items using (subject, grade, item)
-    where series_items.use is distinct from 'no'
+    left join banked using (subject, scale_grade, base_year, item)
+    where coalesce(series_items.use, 'yes') != 'no'
 ),
 
--- A grade on another's scale can use what that grade has answered in the same year.
-linked as (
+histories as (
     select
-        usable.cohort_id,
-        usable.may_link and (
-            usable.year > min(usable.year) over (partition by usable.scale_id, usable.grade, usable.item)
-            or usable.grade != usable.scale_grade
-            and usable.year >= min(usable.year) filter (usable.grade = usable.scale_grade and usable.may_link)
-                over (partition by usable.scale_id, usable.item)
-            or exists (
-                select 1 from bank_items
-                where
-                    bank_items.subject = usable.subject and bank_items.grade = usable.scale_grade
-                    and bank_items.base_year = usable.base_year and bank_items.item = usable.item
-                    and coalesce(bank_items.first_year <= usable.year, true)
-            )
-        ) as is_anchor
+        *,
+        min(year) over (partition by scale_id, grade, item) as first_year,
+        -- A grade on another's scale can use what that grade has answered in the same year.
+        min(year) filter (grade = scale_grade and may_link) over (partition by scale_id, item) as set_from
     from usable
 ),
 
@@ -42,25 +49,29 @@ counted as (
     select
         cohort_id,
         count(*) as item_count,
-        count(*) filter (is_anchor) as anchor_count
-    from linked
+        count(*) filter (
+            may_link and (year > first_year or year >= banked_from or (grade != scale_grade and year >= set_from))
+        ) as anchor_count
+    from histories
     group by cohort_id
 ),
 
 described as (
     select
         placed_cohorts.*,
+        {{ series_name('placed_cohorts') }} as series,
         coalesce(counted.item_count, 0) as item_count,
         coalesce(counted.anchor_count, 0) as anchor_count,
-        placed_cohorts.year = placed_cohorts.base_year and placed_cohorts.grade = placed_cohorts.scale_grade as is_base,
-        (placed_cohorts.subject, placed_cohorts.scale_grade, placed_cohorts.base_year)
-        in (select (subject, grade, base_year) from bank_items) as has_bank
+        coalesce(banks.has_bank, false) as has_bank,
+        placed_cohorts.year = placed_cohorts.base_year and placed_cohorts.grade = placed_cohorts.scale_grade as is_base
     from placed_cohorts
     left join counted using (cohort_id)
+    left join banks using (subject, scale_grade, base_year)
+    inner join {{ ref('input_study') }} as study on study.is_all_read
 )
 
 select
-    {{ series_name('described') }} as series,
+    series,
     coalesce(year::varchar, occasion) as sitting,
     source,
     base_year,

@@ -1,10 +1,9 @@
 with listed as (
     select unnest(items, max_depth := 2) from {{ ref('side_files') }}
-    where (select is_all_read from {{ ref('input_study') }})
 ),
 
 names as (
-    select distinct
+    select
         subject,
         grade,
         own_name as name
@@ -17,12 +16,30 @@ names as (
     from {{ ref('bank_items') }}
 ),
 
+targets as (
+    select
+        same_as as name,
+        count(*) as pointer_count
+    from listed
+    group by same_as
+),
+
+known as (
+    select name from names
+    union
+    select item from listed
+    union
+    -- Two old names may be joined under a new one.
+    select name from targets
+    where pointer_count > 1
+),
+
 matched as (
     select
         listed.line,
         listed.item,
         listed.same_as,
-        listed.use,
+        listed.same_as is not null or coalesce(listed.use != 'yes', false) as holds_decision,
         coalesce(bool_or(names.name = listed.item), false) as is_found,
         count(names.name) > 0 as is_found_in_any_case
     from listed
@@ -32,13 +49,13 @@ matched as (
 
 -- A row for an item that is yet to come does no harm, unless it holds a decision that would be lost.
 select
-    line,
-    item,
-    same_as,
-    not is_found and (is_found_in_any_case or same_as is not null or coalesce(use != 'yes', false))
-    and item not in (select same_as from listed where same_as is not null) as is_unmatched,
-    same_as is null
-    or same_as in (select name from names)
-    or same_as in (select item from listed)
-    or count(*) over (partition by same_as) > 1 as has_target
+    matched.line,
+    matched.item,
+    matched.same_as,
+    not matched.is_found and targets.name is null and (matched.is_found_in_any_case or matched.holds_decision)
+        as is_unmatched,
+    matched.same_as is null or known.name is not null as has_target
 from matched
+left join targets on matched.item = targets.name
+left join known on matched.same_as = known.name
+inner join {{ ref('input_study') }} as study on study.is_all_read

@@ -43,9 +43,11 @@ compared as (
     select
         tops.scale_id,
         tops.item,
+        tops.cohort_id as lower_cohort,
         tops.sitting as lower_sitting,
         tops.score as lower_score,
         tops.response_count as top_count,
+        counts.cohort_id as higher_cohort,
         counts.sitting as higher_sitting,
         max(counts.score) as higher_score,
         arg_max(counts.place, counts.score) as place,
@@ -53,27 +55,22 @@ compared as (
         sum(counts.response_count) filter (counts.score > tops.score) as above_count
     from tops
     inner join counts on tops.scale_id = counts.scale_id and tops.item = counts.item and tops.score <= counts.score
-    group by tops.scale_id, tops.cohort_id, counts.cohort_id, tops.item, tops.sitting, tops.score, top_count, counts.sitting
+    group by all
     having above_count > 0
 )
 
--- A rare top score may miss a year by chance. It has changed if dozens were to be expected, and none came.
 select
-    arg_min(place, (lower_sitting, higher_sitting, place)) as place,
-    unnest(min({
-        'lower_sitting': lower_sitting, 'lower_score': lower_score,
-        'higher_sitting': higher_sitting, 'higher_score': higher_score
-    })),
-    has_changed
-from (
-    select
-        *,
-        top_count * above_count / reaching_count >= 30
-        and above_count * ln(1 + top_count / reaching_count) >= 14 as has_changed
-    from compared
-)
-group by scale_id, item, has_changed
-union all by name
+    place,
+    lower_sitting,
+    lower_score,
+    higher_sitting,
+    higher_score,
+    -- A rare top score may miss a year by chance. It has changed if dozens were to be expected, and none came.
+    top_count * above_count / reaching_count >= 30
+    and above_count * ln(1 + top_count / reaching_count) >= 14 as has_changed
+from compared
+qualify row_number() over (partition by scale_id, item order by not has_changed, lower_sitting, place) = 1
+union all
 select
     arg_max(place, (top_score, place)) as place,
     arg_min(sitting, (top_score, sitting)) as lower_sitting,

@@ -10,5 +10,7 @@ found as (
     select unnest(problems, recursive := true) from {{ ref('scored_cohorts') }}
 )
 
-select * from found
-where kind != 'unmatched setting' or (select is_all_read from {{ ref('input_study') }})
+select found.*
+from found
+cross join {{ ref('input_study') }} as study
+where found.kind != 'unmatched setting' or study.is_all_read

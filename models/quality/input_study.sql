@@ -1,7 +1,8 @@
 with files as (
     select
         len(parts) > 0 as has_pupils,
-        len(list_filter(problems, lambda problem: problem.kind in ('unreadable', 'year', 'occasion'))) > 0 as has_failed
+        list_has_any(list_transform(problems, lambda problem: problem['kind']), ['unreadable', 'year', 'occasion'])
+            as has_failed
     from {{ ref('export_contents') }}
 )
 

@@ -23,12 +23,10 @@ judged as (
 select
     verdict,
     sum(response_count) as cell_count,
-    unnest(arg_min(
-        {
-            'place': place, 'text': left(text, 60), 'meaning': meaning,
-            'max_score': max_score, 'max_score_text': max_score_text
-        },
-        first_line
-    ))
+    arg_min(place, (first_line, own_name)) as place,
+    arg_min(left(text, 60), (first_line, own_name)) as text,
+    arg_min(meaning, (first_line, own_name)) as meaning,
+    arg_min(max_score, (first_line, own_name)) as max_score,
+    arg_min(max_score_text, (first_line, own_name)) as max_score_text
 from judged
 group by source, verdict, case when verdict != 'valid' then own_name end

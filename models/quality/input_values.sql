@@ -1,9 +1,17 @@
-select
+with export_values as (
+    select * from {{ ref('export_values') }}
+),
+
+series_items as (
+    select * from {{ ref('series_items') }}
+)
+
+select  -- noqa: AM04
     export_values.*,
     series_items.declared_max_score,
     series_items.max_score,
     series_items.use,
     export_values.source || ', line ' || export_values.first_line || ', item ' || export_values.own_name as place
-from {{ ref('export_values') }} as export_values
-inner join {{ ref('series_items') }} as series_items using (subject, grade, item)
+from export_values
+inner join series_items using (subject, grade, item)
 where series_items.use is distinct from 'no'

@@ -40,7 +40,13 @@ symbols as (
 )
 
 select
-    parts.* exclude (files),
+    parts.cohort_id,
+    parts.subject,
+    parts.grade,
+    parts.year,
+    parts.occasion,
+    parts.source,
+    parts.parts,
     symbols.symbols,
     {{ hash_of("
         parts.cohort_id, parts.files, symbols.recoding, series_settings.blanks, series_settings.reading,

@@ -20,5 +20,5 @@ select
     file,
     bytes,
     input_key,
-    unnest(contents)
+    unnest(contents)  -- noqa: AL03
 from read_files

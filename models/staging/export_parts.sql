@@ -3,7 +3,7 @@ with parts as (
         file,
         fingerprint,
         input_key as file_key,
-        unnest(parts, recursive := true)
+        unnest(parts, recursive := true)  -- noqa: AL03
     from {{ ref('export_contents') }}
 ),
 
@@ -11,8 +11,8 @@ with parts as (
 spelled as (
     select
         * exclude (subject, grade),
-        first(subject) over (partition by lower(subject) order by year, pupil_count desc, subject) as subject,
-        first(grade) over (partition by lower(grade) order by year, pupil_count desc, grade) as grade
+        first(subject) over (partition by lower(subject) order by year, -pupil_count, subject) as subject,
+        first(grade) over (partition by lower(grade) order by year, -pupil_count, grade) as grade
     from parts
 )
 

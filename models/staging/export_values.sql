@@ -1,7 +1,7 @@
 with tallies as (
     select
         file,
-        unnest(tallies, recursive := true)
+        unnest(tallies, recursive := true)  -- noqa: AL03
     from {{ ref('export_contents') }}
 ),
 
@@ -17,7 +17,7 @@ codes as (
     select
         subject,
         grade,
-        unnest(codes, recursive := true)
+        unnest(codes, recursive := true)  -- noqa: AL03
     from {{ ref('series_settings') }}
 ),
 
@@ -56,8 +56,9 @@ classified as (
         end as meaning
     from named
     left join codes
-        on named.subject = codes.subject and named.grade = codes.grade
-        and named.plain_text = {{ plain_number('codes.code') }}
+        on
+            named.subject = codes.subject and named.grade = codes.grade
+            and named.plain_text = {{ plain_number('codes.code') }}
 )
 
 select

@@ -1,7 +1,7 @@
 with form_items as (
     select
         cohort_id,
-        unnest(form_items, recursive := true)
+        unnest(form_items, recursive := true)  -- noqa: AL03
     from {{ ref('scored_cohorts') }}
 )
 

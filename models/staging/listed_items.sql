@@ -18,7 +18,8 @@ in_series as (
         listed.use,
         listed.testlet,
         list_filter(
-            listed.factors, lambda factor: list_contains(series_settings.complexity_factors, factor['key'])
+            listed.factors,
+            lambda factor: list_contains(series_settings.complexity_factors, factor['key'])  -- noqa: RF02
         ) as factors
     from listed
     inner join series_settings on {{ applies_to('listed', 'series_settings') }}
@@ -43,7 +44,9 @@ chains as (
         list_append(chains.names, in_series.same_as) as names
     from chains
     inner join in_series
-        on chains.subject = in_series.subject and chains.grade = in_series.grade and chains.names[-1] = in_series.own_name
+        on
+            chains.subject = in_series.subject and chains.grade = in_series.grade
+            and chains.names[-1] = in_series.own_name
     where in_series.same_as is not null and not list_contains(chains.names, in_series.same_as)
 ),
 
@@ -59,7 +62,9 @@ ends as (
         ) as item
     from chains
     left join in_series as last_name
-        on chains.subject = last_name.subject and chains.grade = last_name.grade and chains.names[-1] = last_name.own_name
+        on
+            chains.subject = last_name.subject and chains.grade = last_name.grade
+            and chains.names[-1] = last_name.own_name
     group by all
 )
 

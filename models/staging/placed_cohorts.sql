@@ -21,7 +21,9 @@ placed as (
         cohort_inputs.input_key,
         scored_cohorts.pupil_count,
         coalesce(cohort_inputs.year > series_settings.final_through, false) as is_provisional,
-        list_max(list_filter(series_settings.base_years, lambda base: base <= cohort_inputs.year)) as base_year,
+        list_max(
+            list_filter(series_settings.base_years, lambda base: base <= cohort_inputs.year)  -- noqa: RF02
+        ) as base_year,
         case
             when cohort_inputs.occasion is null then coalesce(series_settings.scale_grade, cohort_inputs.grade)
             else cohort_inputs.grade

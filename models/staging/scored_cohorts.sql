@@ -20,5 +20,5 @@ packed as materialized (
 select
     cohort_id,
     input_key,
-    unnest(cohort)
+    unnest(cohort)  -- noqa: AL03
 from packed

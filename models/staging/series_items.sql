@@ -26,8 +26,9 @@ listed as (
         max(max_score) as max_score,
         arg_min(use, list_position(['no', 'unlinked', 'yes'], use)) as use,
         arg_min(testlet, (own_name != item, line)) as testlet,
-        arg_min(factors, (list_count(list_transform(factors, lambda factor: factor.value)) = 0, own_name != item, line))
-            as factors
+        arg_min(
+            factors, (list_count(list_transform(factors, lambda factor: factor['value'])) = 0, own_name != item, line)
+        ) as factors
     from listed_items
     group by all
 )

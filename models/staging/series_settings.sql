@@ -24,7 +24,7 @@ resolved as materialized (
 stated as (
     select
         * exclude (own, has_gender),
-        unnest(own)
+        unnest(own)  -- noqa: AL03
     from resolved
 ),
 
@@ -38,15 +38,18 @@ with_scale as (
 )
 
 select
-    own.* exclude (setting_grade, first_year, last_year, final_through, scale_grade, base_years, scale_mean, scale_sd),
+    own.* exclude (
+        setting_grade, first_year, last_year,  -- noqa: RF02
+        final_through, scale_grade, base_years, scale_mean, scale_sd  -- noqa: RF02
+    ),
     coalesce(own.final_through, own.last_year - 1) as final_through,
     case
         when own.setting_grade != own.grade then own.setting_grade
         when lower(own.scale_grade) != lower(own.grade) then own.scale_grade
     end as scale_grade,
     case
-        when len(setter.base_years) > 0 then setter.base_years
-        else list_filter([setter.first_year], lambda year: year is not null)
+        when len(setter.base_years) > 0 or setter.first_year is null then setter.base_years
+        else [setter.first_year]
     end as base_years,
     setter.scale_mean,
     setter.scale_sd

@@ -50,7 +50,7 @@ anchor_pupils as (
     where case
         when not regexp_matches(pupils.scores, '[.-]') then true
         else
-            len(list_filter(anchor_forms.places, lambda place: pupils.scores[place] >= '0'))
+            len(list_filter(anchor_forms.places, lambda place: pupils.scores[place] >= '0'))  -- noqa: RF02
             >= anchor_forms.anchor_min_items
     end
 ),

@@ -10,29 +10,38 @@ series_settings as (
     select * from {{ ref('series_settings') }}
 ),
 
+named as (
+    select
+        banked.*,
+        coalesce(listed_items.item, banked.item) as name,
+        series_settings.base_years[1] as first_base
+    from banked
+    inner join series_settings using (subject, grade)
+    left join listed_items
+        on
+            banked.subject = listed_items.subject and banked.grade = listed_items.grade
+            and banked.item = listed_items.own_name
+),
+
 -- The study's first scale continues the bank's newest one that is no later. Any other scale must match by base year.
 placed as (
     select
-        banked.* exclude (base_year),
-        series_settings.base_years[1] as first_base,
-        max(banked.base_year) filter (banked.base_year <= first_base) over (partition by subject, grade) as continued,
-        case when coalesce(banked.base_year = continued, banked.base_year is null) then first_base else banked.base_year end
-            as base_year
-    from banked
-    inner join series_settings using (subject, grade)
-),
-
-renamed as (
-    select
-        placed.* exclude (item, first_base, continued),
-        placed.item as own_name,
-        coalesce(listed_items.item, placed.item) as item
-    from placed
-    left join listed_items
-        on placed.subject = listed_items.subject and placed.grade = listed_items.grade and placed.item = listed_items.own_name
+        *,
+        max(base_year) filter (base_year <= first_base) over (partition by subject, grade) as continued,
+        case when base_year is null or base_year = continued then first_base else base_year end as scale_year
+    from named
 )
 
-select * exclude (own_name)
-from renamed
+select
+    subject,
+    grade,
+    scale_year as base_year,
+    name as item,
+    first_year,
+    is_graded,
+    slope,
+    scores,
+    intercepts
+from placed
 -- A bank may hold an item under two of its names. The name that it is published under comes first.
-qualify row_number() over (partition by subject, grade, item, base_year, first_year order by own_name != item, own_name) = 1
+qualify row_number() over (partition by subject, grade, name, scale_year, first_year order by item != name, item) = 1

@@ -1,7 +1,7 @@
 with cells as (
     select
         cohort_id,
-        unnest(cells, max_depth := 2)
+        unnest(cells, max_depth := 2)  -- noqa: AL03
     from {{ ref('scored_cohorts') }}
 ),
 

@@ -10,9 +10,10 @@ banks as (
     select
         subject,
         grade,
-        list(bank_items order by item, base_year, first_year) as bank
-    from {{ ref('bank_items') }} as bank_items
-    group by subject, grade
+        base_year,
+        list((item, first_year, is_graded, slope, scores, intercepts) order by item, first_year) as bank
+    from {{ ref('bank_items') }}
+    group by subject, grade, base_year
 ),
 
 -- A later scale of the series can raise an item's highest score.
@@ -20,7 +21,7 @@ maxima as (
     select
         cohorts.scale_id,
         list(items.max_score order by cohorts.cohort_id, items.item) as max_scores
-    from {{ ref('item_totals') }} as item_totals
+    from {{ ref('item_totals') }}
     inner join cohorts using (cohort_id)
     inner join {{ ref('series_items') }} as items using (subject, grade, item)
     group by cohorts.scale_id
@@ -41,8 +42,12 @@ scales as (
 )
 
 select
-    scales.* exclude (cohort_keys),
+    scales.scale_id,
+    scales.subject,
+    scales.grade,
+    scales.base_year,
+    scales.is_pre_post,
     {{ hash_of('scales.cohort_keys, banks.bank, maxima.max_scores') }} as input_key
 from scales
-left join banks using (subject, grade)
+left join banks using (subject, grade, base_year)
 left join maxima using (scale_id)
