@@ -39,11 +39,12 @@ def study(tmp_path_factory):
     frames |= exports(drawn(pre_mean=-1.6, gain=3.2), "gifted")
     for subject in ("freed", "drift_kept", "listed"):
         frames |= exports(drawn(displacement=2.0), subject)
-    for subject in ("leavers", "strangers", "alone"):
+    for subject in ("leavers", "strangers", "alone", "unfinished"):
         frames |= exports(drawn(), subject)
     frames["listed_pre"] = frames["listed_pre"].rename(columns={"q3": "old name"})
     frames["leavers_pre"], frames["leavers_post"] = frames["leavers_pre"][3:], frames["leavers_post"][:280]
     frames["strangers_pre"], frames["strangers_post"] = frames["strangers_pre"][:150], frames["strangers_post"][145:]
+    frames["unfinished_post"] = frames["unfinished_post"][:5]
     del frames["alone_post"]
     frames["alone_pre"] = frames["alone_pre"].assign(easy=1, rare=pd.array([0, 1] * 4 + [None] * 292))
 
@@ -173,6 +174,13 @@ def test_a_study_of_too_few_pupils_publishes_no_figure(study):
     for name in TABLES:
         assert table(study, name, "tiny").select_dtypes("number").isna().all(axis=None), name
     assert table(study, "change_summary", "tiny").status.tolist() == ["suppressed"] * 3
+
+
+def test_an_occasion_of_too_few_pupils_leaves_the_other_alone(study):
+    tests = table(study, "rasch_tests", "unfinished", "occasion")
+    assert tests.status.to_dict() == {"pre": "published", "post": "suppressed"}
+    assert tests.is_reference.to_dict() == {"pre": True, "post": False}
+    assert table(study, "rasch_items", "unfinished", "occasion").measure["post"].isna().all()
 
 
 def test_no_difference_of_counts_shows_a_few_pupils(study):

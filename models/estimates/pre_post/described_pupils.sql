@@ -20,8 +20,9 @@ counted as (
     select
         by_occasion.*,
         occasions.min_group_size,
-        count(*) filter (where by_occasion.is_paired) over sitting as paired,
-        count(*) filter (where not by_occasion.is_paired) over sitting as seen_once
+        -- Sums, since a filtered count over a window takes quadratic time in DuckDB.
+        sum(if(by_occasion.is_paired, 1, 0)) over sitting as paired,
+        sum(if(by_occasion.is_paired, 0, 1)) over sitting as seen_once
     from by_occasion
     inner join {{ ref('pre_post_occasions') }} as occasions
         on by_occasion.scale_id = occasions.scale_id and by_occasion.occasion = occasions.occasion

@@ -8,7 +8,11 @@ select
     cohorts.occasion,
     settings.min_group_size,
     count(*) over (partition by cohorts.scale_id) = 2 as has_both_occasions,
-    fits.fit.pre is null or fits.fit.post is null or cohorts.occasion = settings.reference_occasion as is_reference,
+    cohorts.occasion = case
+        when fits.fit.pre is null then 'post'
+        when fits.fit.post is null then 'pre'
+        else settings.reference_occasion
+    end as is_reference,
     if(cohorts.occasion = 'pre', fits.fit.pre.items, fits.fit.post.items) as calibrated_items,
     if(cohorts.occasion = 'pre', fits.fit.pre.pupils, fits.fit.post.pupils) as calibrated_pupils,
     if(cohorts.occasion = 'pre', fits.fit.pre.conversions, fits.fit.post.conversions) as calibrated_conversions

@@ -39,7 +39,7 @@ class Marginal:
 
     @cached_property
     def _answered(self) -> Floats:
-        return self.sitting.tally.answered * 1.0
+        return self.sitting.tally.answered.astype(float)
 
     @cached_property
     def _raw_scores(self) -> Floats:
