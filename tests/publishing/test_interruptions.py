@@ -1,32 +1,15 @@
 import os
 import shutil
 import signal
-import subprocess
 import time
 
+import duckdb
 import pytest
+from dbt_common.exceptions import DbtRuntimeError
 
-from anchorline.project import PROJECT
-from support.studies import PROGRAMS, StudyFolder, simulated_frames
-
-FRAMES = simulated_frames()
-
-
-def start(study, *command):
-    environment = os.environ | {"ANCHORLINE_STUDY": str(study.folder), "PYTHONUNBUFFERED": "1"}
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
-    return subprocess.Popen(command, env=environment, **options)
-
-
-def start_dbt(study, *arguments, project=PROJECT):
-    work = study.folder.parent / "dbt"
-    places = [
-        f"--project-dir={project}",
-        f"--profiles-dir={PROJECT / 'profiles'}",
-        f"--target-path={work}",
-        f"--log-path={work}",
-    ]
-    return start(study, PROGRAMS / "dbt", *arguments, *places)
+from anchorline.plugin import _WatchedCursor
+from support.processes import start, start_dbt
+from support.studies import PROGRAMS, StudyFolder
 
 
 def wait_for(build, text):
@@ -87,3 +70,15 @@ def test_plain_dbt_names_a_missing_study_folder(endless_project):
     output, _ = start_dbt(study, "build", project=endless_project).communicate()
     assert f"There is no folder {study.folder}" in output and "Traceback" not in output
     assert not study.folder.exists()
+
+
+def test_damage_deep_in_the_warehouse_costs_one_build(tmp_path):
+    path = tmp_path / "warehouse.duckdb"
+    with duckdb.connect(path) as connection:
+        connection.execute("create table numbers as select hash(range) as number from range(500000)")
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"damage")
+    with duckdb.connect(path) as connection, pytest.raises(DbtRuntimeError, match="Build again"):
+        _WatchedCursor(connection, path).execute("create table copied as from numbers")
+    assert not path.exists()
