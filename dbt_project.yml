@@ -11,6 +11,8 @@ flags:
 models:
   anchorline:
     +materialized: table
+    # In another project's database, a schema of their own keeps names such as `items` off that project's tables.
+    +schema: "{{ (none if target.profile_name == 'anchorline' and target.name == 'study' else 'anchorline') | as_native }}"
     published:
       +contract: {enforced: true}
 

@@ -24,6 +24,8 @@ class Plugin(BasePlugin):
     _warehouse: Path | None = None
 
     def initialize(self, plugin_config: dict[str, Any]) -> None:
+        if folder := plugin_config.get("study"):
+            os.environ[STUDY_VARIABLE] = str(Path(folder).absolute())
         # A project that only calls the SQL functions needs no study.
         if STUDY_VARIABLE not in os.environ:
             return

@@ -12,6 +12,7 @@ from anchorline.settings.schema import Settings
 from anchorline.study import Study
 
 _HIDDEN_OR_LOCK = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
+_TABLE_COPY = "anchorline_responses"
 _READING_SETTINGS = {"columns", "path_pattern", "groups", "ignore", "codes", "replicates", "series"}
 
 
@@ -19,24 +20,35 @@ def staging_folder(study: Study) -> Path:
     return study.work / "staged"
 
 
-def list_exports(study: Study, settings: Settings) -> list[dict[str, Any]]:
+def place_for_table_copy(study: Study, contents_key: str) -> Path | None:
+    """Where another dbt project's response table is to be copied, or None if these contents are there already."""
+    path = study.work / _TABLE_COPY / f"{contents_key}.parquet"
+    if path.exists():
+        return None
+    shutil.rmtree(path.parent, ignore_errors=True)
+    path.parent.mkdir()
+    return path
+
+
+def list_exports(study: Study, settings: Settings, with_table: bool = False) -> list[dict[str, Any]]:
     """Each file's `input_key` names its folder of staged parts, and stands while the file and that folder do."""
     staging = staging_folder(study)
     staging.mkdir(parents=True, exist_ok=True)
     unclaimed = {folder.name.partition("-")[0]: folder for folder in staging.iterdir()}
     reading = settings.model_dump_json(include=_READING_SETTINGS)
     listing = []
-    for path in _files(study.exports):
-        file = path.relative_to(study.folder).as_posix()
+    files = {path.relative_to(study.folder).as_posix(): path for path in _files(study.exports)}
+    if with_table:
+        files |= {_TABLE_COPY: path for path in (study.work / _TABLE_COPY).iterdir()}
+    for file, path in files.items():
         status = path.stat() if path.exists() else path.lstat()
         state = repr((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, reading))
         key = hashlib.sha256(state.encode()).hexdigest()[:24]
         folder = unclaimed.pop(key, None) or staging / f"{key}-{secrets.token_hex(4)}"
         folder.mkdir(exist_ok=True)
         readable_name = os.fsencode(file).decode(errors="replace")
-        listing.append(
-            {"file": readable_name, "path": os.fsencode(file), "bytes": status.st_size, "input_key": folder.name}
-        )
+        place = os.fsencode(path.relative_to(study.folder))
+        listing.append({"file": readable_name, "path": place, "bytes": status.st_size, "input_key": folder.name})
     for folder in unclaimed.values():
         shutil.rmtree(folder, ignore_errors=True)
     return listing

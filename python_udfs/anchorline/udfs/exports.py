@@ -62,9 +62,15 @@ _PACKED_FIELDS = {
 }
 
 
-@udf("varchar", returns=rows("file varchar, path blob, bytes bigint, input_key varchar"))
-def list_exports(settings: str) -> list[dict[str, Any]]:
-    return listing.list_exports(Study.from_environment(), from_json(settings))
+@udf("varchar", returns="varchar")
+def place_for_table_copy(contents_key: str) -> str | None:
+    path = listing.place_for_table_copy(Study.from_environment(), contents_key)
+    return None if path is None else str(path)
+
+
+@udf("varchar", "boolean", returns=rows("file varchar, path blob, bytes bigint, input_key varchar"))
+def list_exports(settings: str, with_table: bool) -> list[dict[str, Any]]:
+    return listing.list_exports(Study.from_environment(), from_json(settings), with_table)
 
 
 @udf("varchar", "varchar", "blob", "varchar", returns=_CONTENTS)

@@ -1,0 +1,40 @@
+exposures:
+  - name: report
+    label: The report
+    type: analysis
+    description: report.html in every release. It is drawn from the published tables only.
+    owner: {name: Anchorline}
+    depends_on:
+      - ref('anchor_drift')
+      - ref('anchor_item_trends')
+      - ref('anchor_representativeness')
+      - ref('anchor_sensitivity')
+      - ref('calibrations')
+      - ref('change_summary')
+      - ref('group_gaps')
+      - ref('item_statistics')
+      - ref('method_comparison')
+      - ref('model_fit')
+      - ref('participation')
+      - ref('percentile_trends')
+      - ref('pre_post_bins')
+      - ref('probability_trends')
+      - ref('rasch_anchors')
+      - ref('rasch_items')
+      - ref('rasch_tests')
+      - ref('releases')
+      - ref('reported_comparison')
+      - ref('revisions')
+      - ref('scale_changes')
+      - ref('scale_trends')
+      - ref('score_conversions')
+
+  - name: bi_tools
+    label: BI tools
+    type: dashboard
+    description: >
+      Whatever reads a release: trends.duckdb, the open formats beside it, or the copy in PostgreSQL. A release holds
+      every published table and nothing about a single pupil.
+    owner: {name: Anchorline}
+    depends_on:
+      - ref('release')

@@ -1,0 +1,159 @@
+"""Another dbt project, made of the examples in docs/dbt-and-sql.md, with this one as a package from a git URL."""
+
+import json
+import os
+import re
+import runpy
+import shutil
+import subprocess
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+from support.long_tables import long_frame
+from support.studies import PROGRAMS, simulated_frames
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "dbt-and-sql.md").read_text()
+EXAMPLES = dict(re.findall(r"```\w+\n(?:#|--) (.+)\n((?s:.*?))```", PAGE))
+MACRO_MODELS = ["models/means.sql", "models/weakest_and_strongest.sql", "models/share_correct.sql"]
+
+
+class Project:
+    def __init__(self, folder, git_url):
+        self.folder = folder
+        self._environment = os.environ | {"ANCHORLINE_GIT": git_url}
+        self._environment.pop("ANCHORLINE_STUDY", None)
+        (folder / "models").mkdir()
+        long_frame(simulated_frames()).assign(subject="maths").to_parquet(folder / "responses.parquet")
+        self.write("models/responses.sql", "from 'responses.parquet'")
+        self.add_examples("packages.yml", "profiles.yml", "dbt_project.yml")
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+
+    def add_examples(self, *captions):
+        for caption in captions:
+            with (self.folder / caption.split(",")[0]).open("a") as file:
+                file.write(EXAMPLES[caption])
+
+    def run(self, command, succeeds=True):
+        program, *arguments = command.split()
+        done = subprocess.run(
+            [PROGRAMS / program, *arguments], cwd=self.folder, env=self._environment, capture_output=True, text=True
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout
+
+    def table(self, query):
+        with duckdb.connect(self.folder / "statistics.duckdb", read_only=True) as connection:
+            return connection.execute(query).df()
+
+
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory):
+    """The working tree's dbt project, committed, so that edits are tested before they are."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copy(ROOT / "dbt_project.yml", folder)
+    for name in ("macros", "models", "tests/dbt"):
+        shutil.copytree(ROOT / name, folder / name)
+    git = ["git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--message=Package"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    return folder.as_uri()
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, git_url):
+    """Built on a response table, beside a table and a model that share names with the package's."""
+    project = Project(tmp_path_factory.mktemp("project"), git_url)
+    project.add_examples("dbt_project.yml, continued", "models/national_means.sql")
+    project.write("models/items.sql", "select 'mine' as item")
+    (project.folder / "study").mkdir()
+    with duckdb.connect(project.folder / "statistics.duckdb") as connection:
+        connection.execute("create table forms as select 'mine' as form")
+    for command in re.search(r"```sh\n(.*?)```", PAGE, re.DOTALL)[1].splitlines():
+        project.run(command)
+    return project
+
+
+@pytest.fixture(scope="module")
+def manifest(project):
+    return json.loads((project.folder / "target" / "manifest.json").read_text())
+
+
+def assert_same_estimates(ours, theirs):
+    assert len(ours) > 0
+    pd.testing.assert_series_equal(ours.estimate, theirs.estimate, rtol=0, atol=1e-4)
+
+
+def test_a_response_table_gives_the_figures_of_the_same_exports(project, built_study):
+    expected = built_study.published("from scale_trends where group_type = 'all' order by year")
+    assert_same_estimates(project.table("from national_means order by year"), expected)
+    assert (project.folder / "study" / "published" / "latest" / "trends.duckdb").is_file()
+
+
+def test_the_projects_own_tables_are_left_alone(project):
+    assert project.table("from main.items, main.forms").to_dict("records") == [{"item": "mine", "form": "mine"}]
+
+
+def test_the_docs_describe_every_published_column(project, manifest):
+    catalog = json.loads((project.folder / "target" / "catalog.json").read_text())["nodes"]
+    published = {key: node for key, node in manifest["nodes"].items() if node["path"].startswith("published/")}
+    assert "model.anchorline.scale_trends" in published
+    for key, node in published.items():
+        described = {name for name, column in node["columns"].items() if column["description"]}
+        assert node["description"] and described == set(catalog[key]["columns"]), key
+
+
+def test_the_reports_exposure_lists_the_tables_that_it_reads(manifest):
+    source = "".join(path.read_text() for path in (ROOT / "python_udfs/anchorline/report").glob("*.[py][ym]*"))
+    read = set(re.findall(r"(?:from|join) (\w+)", source))
+    published = {key for key, node in manifest["nodes"].items() if node["path"].startswith("published/")}
+    listed = manifest["exposures"]["exposure.anchorline.report"]["depends_on"]["nodes"]
+    assert set(listed) == {key for key in published if key.split(".")[-1] in read}
+
+
+def test_the_table_is_copied_again_only_when_its_contents_change(project):
+    def copy_after(model):
+        project.write("models/responses.sql", model)
+        project.run("dbt run --select responses export_listing")
+        (copy,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
+        return copy
+
+    (first,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
+    written = first.stat().st_mtime_ns
+    assert copy_after("from 'responses.parquet' order by item desc").stat().st_mtime_ns == written
+    corrected = copy_after("select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'")
+    assert pd.read_parquet(corrected).query("pupil_id == 'p2016-1'").score.sum() == 0
+
+
+def test_a_model_that_would_stand_in_for_ours_stops_the_build(tmp_path, git_url):
+    project = Project(tmp_path, git_url)
+    project.write("dbt_project.yml", re.sub(r" *require_ref.*\n", "", EXAMPLES["dbt_project.yml"]))
+    project.write("models/items.sql", "select 'mine' as item")
+    (tmp_path / "study").mkdir()
+    project.run("dbt deps")
+    assert "model.school_statistics.items has the name" in project.run("dbt run -s +export_listing", succeeds=False)
+
+
+def test_the_macros_need_no_study(tmp_path, git_url, built_study):
+    project = Project(tmp_path, git_url)
+    project.add_examples("dbt_project.yml, for the macros alone", *MACRO_MODELS)
+    project.write("profiles.yml", re.sub(r" *config: .*\n", "", EXAMPLES["profiles.yml"]))
+    project.run("dbt deps")
+    assert "WARNING" not in project.run("dbt build")
+    for ours, theirs in {
+        "means": "scale_trends where group_type = 'all' order by year",
+        "weakest_and_strongest": "percentile_trends where group_type = 'all' and percentile in (10, 90) order by all",
+        "share_correct": "probability_trends order by year",
+    }.items():
+        assert_same_estimates(project.table(f"from {ours}"), built_study.published(f"from {theirs}"))
+
+
+def test_the_notebook_example_runs(tmp_path, monkeypatch, built_study):
+    Project(tmp_path, "").add_examples("notebook.py")
+    monkeypatch.chdir(tmp_path)
+    expected = built_study.published("from scale_trends where group_type = 'all' order by year")
+    assert_same_estimates(runpy.run_path("notebook.py")["means"], expected)
