@@ -6,6 +6,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from anchorline.refusal import Refusal
+
 STUDY_VARIABLE = "ANCHORLINE_STUDY"
 REVISE_VARIABLE = "ANCHORLINE_REVISE"
 
@@ -16,6 +18,8 @@ class Study:
 
     @classmethod
     def from_environment(cls) -> Study:
+        if STUDY_VARIABLE not in os.environ:
+            raise Refusal(f"No study is named. Give its folder as the plugin's `study`, or in {STUDY_VARIABLE}.")
         return cls(Path(os.environ[STUDY_VARIABLE]).absolute())
 
     @property

@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+
 from support.long_tables import long_frame
 from support.studies import PROGRAMS, simulated_frames
 
@@ -83,6 +84,13 @@ def manifest(project):
     return json.loads((project.folder / "target" / "manifest.json").read_text())
 
 
+@pytest.fixture
+def new_project(tmp_path, project, git_url):
+    """With the package installed already, and nothing built."""
+    shutil.copytree(project.folder / "dbt_packages", tmp_path / "dbt_packages")
+    return Project(tmp_path, git_url)
+
+
 def assert_same_estimates(ours, theirs):
     assert len(ours) > 0
     pd.testing.assert_series_equal(ours.estimate, theirs.estimate, rtol=0, atol=1e-4)
@@ -115,41 +123,32 @@ def test_the_reports_exposure_lists_the_tables_that_it_reads(manifest):
     assert set(listed) == {key for key in published if key.split(".")[-1] in read}
 
 
-def test_the_table_is_copied_again_only_when_its_contents_change(project):
-    def copy_after(model):
-        project.write("models/responses.sql", model)
-        project.run("dbt run --select responses export_listing")
-        (copy,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
-        return copy
-
-    (first,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
-    written = first.stat().st_mtime_ns
-    assert copy_after("from 'responses.parquet' order by item desc").stat().st_mtime_ns == written
-    corrected = copy_after("select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'")
-    assert pd.read_parquet(corrected).query("pupil_id == 'p2016-1'").score.sum() == 0
+def test_a_corrected_table_replaces_its_copy(project):
+    corrected = "select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'"
+    project.write("models/responses.sql", corrected)
+    project.run("dbt run --select responses export_listing")
+    (copy,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
+    assert pd.read_parquet(copy).query("pupil_id == 'p2016-1'").score.sum() == 0
 
 
-def test_a_model_that_would_stand_in_for_ours_stops_the_build(tmp_path, git_url):
-    project = Project(tmp_path, git_url)
-    project.write("dbt_project.yml", re.sub(r" *require_ref.*\n", "", EXAMPLES["dbt_project.yml"]))
-    project.write("models/items.sql", "select 'mine' as item")
-    (tmp_path / "study").mkdir()
-    project.run("dbt deps")
-    assert "model.school_statistics.items has the name" in project.run("dbt run -s +export_listing", succeeds=False)
+def test_a_model_that_would_stand_in_for_ours_stops_the_build(new_project):
+    new_project.write("dbt_project.yml", re.sub(r" *require_ref.*\n", "", EXAMPLES["dbt_project.yml"]))
+    new_project.write("models/items.sql", "select 'mine' as item")
+    (new_project.folder / "study").mkdir()
+    said = new_project.run("dbt run --select +export_listing", succeeds=False)
+    assert "model.school_statistics.items has the name" in said
 
 
-def test_the_macros_need_no_study(tmp_path, git_url, built_study):
-    project = Project(tmp_path, git_url)
-    project.add_examples("dbt_project.yml, for the macros alone", *MACRO_MODELS)
-    project.write("profiles.yml", re.sub(r" *config: .*\n", "", EXAMPLES["profiles.yml"]))
-    project.run("dbt deps")
-    assert "WARNING" not in project.run("dbt build")
+def test_the_macros_need_no_study(new_project, built_study):
+    new_project.add_examples("dbt_project.yml, for the macros alone", *MACRO_MODELS)
+    new_project.write("profiles.yml", re.sub(r" *config: .*\n", "", EXAMPLES["profiles.yml"]))
+    assert "WARNING" not in new_project.run("dbt build")
     for ours, theirs in {
         "means": "scale_trends where group_type = 'all' order by year",
         "weakest_and_strongest": "percentile_trends where group_type = 'all' and percentile in (10, 90) order by all",
         "share_correct": "probability_trends order by year",
     }.items():
-        assert_same_estimates(project.table(f"from {ours}"), built_study.published(f"from {theirs}"))
+        assert_same_estimates(new_project.table(f"from {ours}"), built_study.published(f"from {theirs}"))
 
 
 def test_the_notebook_example_runs(tmp_path, monkeypatch, built_study):

@@ -29,7 +29,9 @@ def _compiled(name):
 
     code = _MODELS[name].read_text()
     dbt = {"ref": ref, "pending": ref, "config": lambda **_: "", "modules": SimpleNamespace(re=re)}
-    return jinja2.Template(_MACROS + code).render(dbt, model=SimpleNamespace(raw_code=code)), parents
+    return jinja2.Template(_MACROS + code).render(
+        dbt, var=lambda _, default: default, model=SimpleNamespace(raw_code=code)
+    ), parents
 
 
 class InputModels:

@@ -39,7 +39,7 @@ def list_exports(study: Study, settings: Settings, with_table: bool = False) -> 
     listing = []
     files = {path.relative_to(study.folder).as_posix(): path for path in _files(study.exports)}
     if with_table:
-        files |= {_TABLE_COPY: path for path in (study.work / _TABLE_COPY).iterdir()}
+        (files[_TABLE_COPY],) = (study.work / _TABLE_COPY).iterdir()
     for file, path in files.items():
         status = path.stat() if path.exists() else path.lstat()
         state = repr((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, reading))

@@ -77,6 +77,9 @@
 
 # --- Other ---
 
+# The heading of report.html.
+#title: National tests
+
 # A dask.distributed scheduler, for independent fits.
 #scheduler: tcp://127.0.0.1:8786
 
