@@ -131,9 +131,9 @@ checks:
       old names: their difficulties correlate {correlation:.2f}, and anchors need 0.4. Linking on them would force a flat
       trend. Give new items new names, or set their `use` to unlinked in items.csv.
 
-  - profile: input_labels
+  - profile: input_spellings
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_meant, value_set: [true]}
     message: >
-      In {series}, column {group_column}: {one_label!r} and {other_label!r} differ only in leading zeros, and would be two
-      groups. Write them alike in every year.
+      {place}: {one!r} and {other!r} differ only in {difference}, and would be two {kind}. Write them alike everywhere,
+      or plainly apart.

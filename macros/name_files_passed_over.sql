@@ -1,8 +1,14 @@
-{# A post-hook of export_files: no file or sheet is left out without a word. #}
-{% macro name_files_passed_over(contents) %}
+{# A post-hook of export_files: no file, sheet or row is left out without a word. #}
+{% macro name_files_passed_over(contents, side_files) %}
     {% if execute %}
-        {% for row in run_query('select unnest(passed_over) as name from ' ~ contents ~ ' order by name') %}
-            {% do log('Not read, since it is hidden or not a table of responses: ' ~ row[0], info=true) %}
+        {% set names %}
+            select unnest(passed_over) as name from {{ contents }}
+            union all
+            select unnest(passed_over) as name from {{ side_files }}
+            order by name
+        {% endset %}
+        {% for row in run_query(names) %}
+            {% do log('Not read: ' ~ row[0], info=true) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

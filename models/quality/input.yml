@@ -54,8 +54,8 @@ models:
       A row for each two cohorts with six or more anchors, with the correlation of their logits of shares correct.
     config: {materialized: ephemeral}
 
-  - name: input_labels
-    description: A row for each group whose code is written both with and without leading zeros.
+  - name: input_spellings
+    description: A row for each series, item or group that seems to be spelled in two ways.
     config: {materialized: ephemeral}
 
   - name: input_gate

@@ -2,8 +2,12 @@ with export_parts as (
     select * from {{ ref('export_parts') }}
 ),
 
-export_values as (
-    select * from {{ ref('export_values') }}
+recodings as (
+    select
+        export_values.*,
+        coalesce(series_items.use, 'yes') != 'no' as is_used
+    from {{ ref('export_values') }} as export_values
+    inner join {{ ref('series_items') }} as series_items using (subject, grade, item)
 ),
 
 series_settings as (
@@ -32,10 +36,10 @@ symbols as (
     select
         cohort_id,
         list(
-            { 'staged': staged, 'own_name': own_name, 'item': item, 'text': text, 'symbol': symbol }
+            { 'staged': staged, 'own_name': own_name, 'item': item, 'text': text, 'symbol': symbol, 'is_used': is_used }
         ) as symbols,
-        list([own_name, item, text, symbol] order by own_name, text) as recoding
-    from export_values
+        list((own_name, item, text, symbol, is_used) order by own_name, text) as recoding
+    from recodings
     group by cohort_id
 )
 

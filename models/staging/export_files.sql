@@ -1,4 +1,4 @@
-{{ config(post_hook="{{ name_files_passed_over(ref('export_contents')) }}") }}
+{{ config(post_hook="{{ name_files_passed_over(ref('export_contents'), ref('side_files')) }}") }}
 
 select
     file,

@@ -108,10 +108,14 @@ ORDINARY = {
         .astype({"municipality": "category"})
         .to_stata(path, write_index=False, version=118)
     ),
+    "factors.dta": lambda path: (
+        CLEAN.rename(columns={"År": "year"}).astype("category").to_stata(path, write_index=False, version=118)
+    ),
     "sas.xpt": lambda path: pyreadstat.write_xport(FLOATS.rename(columns={"År": "year"}), path),
 }
 
 
+@pytest.mark.filterwarnings("ignore::pandas.errors.ValueLabelTypeMismatch")
 @pytest.mark.parametrize("name", ORDINARY)
 def test_an_ordinary_file_reads_as_the_clean_one(tmp_path, name):
     contents = read(tmp_path, name, ORDINARY[name])

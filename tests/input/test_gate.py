@@ -85,6 +85,8 @@ FAULTS = {
     "replicates": (LATER.assign(weight=1), "`replicates` needs a weight column and the columns rw1"),
     "exempt": (with_cell("exempt", "maybe", LATER.assign(exempt=0)), "'maybe' is neither yes nor no"),
     "joined": (LATER, "is a second score, since items.csv makes this the same item"),
+    "capitals": (LATER.rename(columns={ANCHORS[0]: ANCHORS[0].upper()}), "differ only in letter case"),
+    "split_series": (LATER, "'split_series' and 'split series' differ only in punctuation"),
     "zeros": (LATER.assign(gender=np.resize(["01", "02"], 600)), "'1' and '01' differ only in leading zeros"),
 }
 ITEMS_CSV = f"""item,subject,max_score,same_as,use
@@ -109,19 +111,18 @@ def reasons(tmp_path_factory):
     study = StudyFolder(tmp_path_factory.mktemp("faults"), series=overrides, groups=["county"])
     for subject, (files, _) in FAULTS.items():
         first = FIRST.assign(gender=np.resize([1, 2], 600)) if subject == "zeros" else FIRST
-        study.add({f"{subject} first": first.assign(subject=subject)})
+        study.add({f"{subject} first": first.assign(subject="split series" if subject == "split_series" else subject)})
         for number, frame in enumerate(files if isinstance(files, list) else [files]):
             study.add({subject + "_again" * number: frame.assign(subject=subject)})
-    spss = FIRST.astype(dict.fromkeys(FIRST.columns[3:], float)).assign(
-        subject="spss", tried=np.resize([0, 1, 2], 600)
-    )
+    spss = FIRST.astype(dict.fromkeys(FIRST.columns[3:], float)).assign(subject="spss", tried=np.resize([0, 1, 2], 600))
     pyreadstat.write_sav(spss, study.exports / "spss.sav", missing_ranges={"tried": [2]})
     (study.folder / "items.csv").write_text(ITEMS_CSV)
-    (study.folder / "reported.csv").write_text("year;mean\n2014;50,0\n2015;high\n2014/15;51\n")
+    (study.folder / "reported.csv").write_text("year;mean;grade\n2014;50,0;\n2015;high;\n2014/15;51;\n2014;5;7")
     (study.exports / "notes.pdf").touch()
     (study.exports / "~$locked.xlsx").touch()
     done = study.run("check")
     assert done.returncode == 3 and "Traceback" not in done.stderr, done.stderr
+    assert "reported.csv, line 5, for a subject or grade" in done.stdout
     assert "exports/notes.pdf" in done.stdout and "locked" not in done.stdout + done.stderr
     assert (study.folder / "work" / "data_docs" / "input" / "index.html").exists()
     assert not (study.folder / "published" / "latest").exists()

@@ -105,6 +105,11 @@ def test_codes_blanks_and_absence(tmp_path, blanks, symbol, totals):
     assert models.rows("select pupil_count, share_correct, blank_count from cohort_items where item = 'a'") == [totals]
 
 
+def test_an_unused_item_does_not_make_an_absent_pupil_present(tmp_path):
+    (tmp_path / "items.csv").write_text("item,use\nage,no")
+    assert small(tmp_path, "year,age,a\n2014,10,1\n2014,11,").rows("select took_part, absent from cells") == [(1, 1)]
+
+
 def test_spss_codes_and_labels_are_kept(tmp_path):
     study = StudyFolder(tmp_path, codes={"omitted": [9]})
     frame = pd.DataFrame(

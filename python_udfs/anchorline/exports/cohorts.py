@@ -75,8 +75,7 @@ def split_by_cohort(
     row_count = len(sheet.lines)
     given = {name: Column.constant(text, row_count) for name, text in from_path.items()}
     for name in set(COHORT_COLUMNS) & set(named):
-        is_number = name in ("year", "grade")
-        given[name] = sheet.columns[named[name]].as_labels() if is_number else sheet.labels(named[name])
+        given[name] = sheet.labels(named[name], keeps_numbers=name in ("year", "grade"))
     _check_named(given, patterns if not from_path else [])
 
     blank = Column.constant("", row_count)

@@ -163,19 +163,23 @@ def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
         header.check_width(about.number_columns)
         _check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
         values, about = getattr(pyreadstat, reader)(str(path), output_format="dict", **options)
-    columns = [_statistics_column(cells, about.missing_ranges.get(name, [])) for name, cells in values.items()]
     labels = {
         name: {_value_text(value): label.strip() for value, label in by_value.items()}
         for name, by_value in about.variable_value_labels.items()
     }
+    columns = []
+    for name, cells in values.items():
+        # A factor from R or pandas stores the scores 0 and 2 as its first and second level, labelled 0 and 2.
+        numbers = labels.pop(name) if name in labels and all(map(str.isdecimal, labels[name].values())) else {}
+        columns.append(_statistics_column(cells, about.missing_ranges.get(name, []), numbers))
     row_count = len(columns[0].codes) if columns else 0
     return Sheet(source, list(values), columns, np.arange(1, row_count + 1), labels)
 
 
-def _statistics_column(cells: list[Any], missing_ranges: list[dict[str, Any]]) -> Column:
+def _statistics_column(cells: list[Any], missing_ranges: list[dict[str, Any]], numbers: dict[str, str]) -> Column:
     def text(value: Any) -> str:
         is_missing = value is not None and any(span["lo"] <= value <= span["hi"] for span in missing_ranges)
-        return _value_text(value) + USER_MISSING * is_missing
+        return numbers.get(_value_text(value), _value_text(value)) + USER_MISSING * is_missing
 
     texts = {value: text(value) for value in set(cells)}
     return Column.of(pa.array([texts[value] for value in cells], pa.string()))

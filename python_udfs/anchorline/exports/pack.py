@@ -1,5 +1,6 @@
 """Packs a cohort: who took part, on which form, with which scores and background."""
 
+from collections.abc import Collection
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -18,9 +19,11 @@ _YES = ("1", "true", "t", "yes", "y", "ja", "j", "x", "exempt", "sann")
 _NO = ("", "0", "false", "f", "no", "n", "nei", "usann", "not exempt")
 
 
-def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool) -> dict[str, Any]:
+def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items: Collection[str]) -> dict[str, Any]:
     is_exempt = _is_exempt(everyone)
-    took_part = (everyone.cells.max(axis=0, initial=0) >= ZERO) & ~is_exempt
+    is_used = np.array([item not in unused_items for item in everyone.items], bool)
+    used_cells = everyone.cells if is_used.all() else everyone.cells[is_used]
+    took_part = (used_cells.max(axis=0, initial=0) >= ZERO) & ~is_exempt
     cell_ids, cells = _background_cells(everyone, took_part, is_exempt)
 
     rows = np.flatnonzero(took_part)

@@ -68,7 +68,7 @@ def long_part(
         if len(filled := np.flatnonzero(~sheet.columns[place].is_in(BLANKS))):
             report("column", place, filled[:1], "is in a column that is not known. List it under `groups` or `ignore`.")
     pupils = sheet.columns[layout.named["pupil_id"]].as_labels().compacted()
-    items = sheet.columns[layout.named["item"]].mapped(lambda name: "" if name in BLANKS else name).compacted()
+    items = _item_names(sheet, layout.named["item"])
     scores = _with_blanks(sheet.columns[layout.named["score"]], codes).compacted()
     pupil_count, names = len(pupils.texts), items.texts.to_pylist()
     check_size(pupil_count, len(names))
@@ -102,6 +102,12 @@ def long_part(
     texts = pa.concat_arrays([scores.texts, pa.array([""])])
     columns = {name: Column(texts, row) for name, row in zip(names, grid, strict=True) if name in answered}
     return Part(sheet.source, True, sheet.lines[firsts], *background, columns), tallies
+
+
+def _item_names(sheet: Sheet, place: int) -> Column:
+    """Not as other labels are read: items 1.0 and 1 differ."""
+    names = sheet.value_labels.get(sheet.headers[place], {})
+    return sheet.columns[place].mapped(lambda name: "" if name in BLANKS else names.get(name, name)).compacted()
 
 
 def _long_tallies(sheet: Sheet, layout: Layout, items: Column, scores: Column) -> list[Tally]:

@@ -82,16 +82,15 @@ def _jackknife(pupils: Pupils, design: Replicates, weights: Floats) -> tuple[Flo
 
 
 def _numbers(pupils: Pupils, header: str, column: Column) -> Floats:
-    """NaN where the text is not a finite number. A comma is a decimal comma, unless it could mark thousands."""
+    """NaN where the text is not a finite number. A point or comma is a decimal mark."""
 
     def matches(pattern: str) -> NDArray[np.bool_]:
         return pc.match_substring_regex(column.texts, pattern).to_numpy(zero_copy_only=False)[column.codes]
 
-    if b"," in column.texts.buffers()[2].to_pybytes():
-        has_comma, could_be_thousands = matches(","), matches(r"^[1-9]\d{0,2},\d{3}$")
-        is_mostly_whole = (has_comma == could_be_thousands).all() and matches(r"^\d{3}$").mean() > 0.05
-        if is_mostly_whole or matches(r"\.").any():
-            remedy = "could have a decimal comma or a thousands separator. Save it with a decimal point only."
+    if (could_be_thousands := matches(r"^[1-9]\d{0,2}[.,]\d{3}$")).any():
+        is_all_whole = (could_be_thousands == matches("[.,]")).all() and matches(r"^\d{3}$").mean() > 0.05
+        if is_all_whole or (matches(",").any() and matches(r"\.").any()):
+            remedy = "could have a decimal mark or a thousands separator. Save weights with a decimal point only."
             pupils.report("number", header, column, could_be_thousands, remedy)
     texts = pc.if_else(pc.match_substring_regex(column.texts, NUMBER), column.texts, "nan")
     numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -125,9 +126,12 @@ class Sheet:
     def rows(self, chosen: Indices | Mask | slice) -> Sheet:
         return replace(self, columns=[column[chosen] for column in self.columns], lines=self.lines[chosen])
 
-    def labels(self, place: int) -> Column:
+    def labels(self, place: int, keeps_numbers: bool = False) -> Column:
+        """With `keeps_numbers`, a 5 that is labelled "Grade 5" stays 5, as the study's other files will have it."""
         column = self.columns[place]
         if labels := self.value_labels.get(self.headers[place]):
+            if keeps_numbers:
+                labels = {text: label for text, label in labels.items() if text not in re.findall(r"\d+", label)}
             column = column.mapped(lambda text: labels.get(text, text))
         return column.as_labels()
 

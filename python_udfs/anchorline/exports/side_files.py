@@ -29,6 +29,7 @@ class SideFiles:
     reported: Rows = field(default_factory=list)
     bank: Rows = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
 
 
 def read_settings(study: Study) -> Settings:
@@ -63,11 +64,20 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
         found.items = read("items.csv", _read_items, settings)
     if (study.folder / "reported.csv").exists():
         found.reported = read("reported.csv", _read_reported, settings)
+    for file, rows in (("items.csv", found.items), ("reported.csv", found.reported)):
+        found.passed_over += _rows_of_no_series(file, rows, series)
     for subject, grade in series:
         own = settings.for_series(subject, grade)
         if own.item_bank and (own.scale_grade or grade).lower() == grade.lower():
             found.bank += read(own.item_bank.file, read_bank, own, subject, grade)
     return found
+
+
+def _rows_of_no_series(file: str, rows: Rows, series: Sequence[Series]) -> list[str]:
+    known = {(s, g) for subject, grade in series for s in ("", subject.lower()) for g in ("", grade.lower())}
+    lines = [row["line"] for row in rows if ((row["subject"] or "").lower(), (row["grade"] or "").lower()) not in known]
+    more = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
+    return [f"{file}, line {line}{more}, for a subject or grade that no export has" for line in lines[:1]]
 
 
 def _misnamed(path: Path) -> str | None:

@@ -41,7 +41,7 @@ _BANK = rows(
 )
 _SIDE_FILES = f"""struct(
     files {rows("file varchar, fingerprint varchar, bytes bigint")},
-    items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}
+    items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}, passed_over varchar[]
 )"""
 _PACKED_FIELDS = {
     "pupil_count": "integer",
@@ -93,13 +93,16 @@ def read_side_files(settings: str, series: pa.Table, headers: list[str] | None) 
     "varchar",
     "varchar",
     rows("staged varchar, has_ids boolean"),
-    rows("staged varchar, own_name varchar, item varchar, text varchar, symbol varchar"),
+    rows("staged varchar, own_name varchar, item varchar, text varchar, symbol varchar, is_used boolean"),
     returns=f"struct({', '.join(f'{name} {kind}' for name, kind in _PACKED_FIELDS.items())})",
 )
 def pack_cohort(settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table) -> dict[str, Any]:
     """`symbols` gives the character that stands for each text of each item in each part."""
     recodings: dict[str, dict[str, tuple[str, dict[str, str]]]] = defaultdict(dict)
+    unused = set()
     for row in symbols.to_pylist():
+        if not row["is_used"]:
+            unused.add(row["item"])
         recodings[row["staged"]].setdefault(row["own_name"], (row["item"], {}))[1][row["text"]] = row["symbol"]
     staging = listing.staging_folder(Study.from_environment())
     names = parts["staged"].to_pylist()
@@ -108,4 +111,4 @@ def pack_cohort(settings: str, subject: str, grade: str, parts: pa.Table, symbol
         pupils = gather(staged, [recodings[name] for name in names])
     except Unreadable as too_large:
         return dict.fromkeys(_PACKED_FIELDS) | {"problems": [too_large.problem(staged[0].source)]}
-    return pack(pupils, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()))
+    return pack(pupils, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()), unused)
