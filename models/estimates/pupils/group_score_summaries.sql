@@ -1,6 +1,8 @@
 with calibrated as {{ pending('calibrated_cohorts') }},
 
-members as ({{ group_members('calibrated') }}),
+members as (
+    {{ group_members('calibrated') }}
+),
 
 summarised as materialized (
     select
@@ -8,8 +10,8 @@ summarised as materialized (
         calibrated.input_key,
         anchorline_score_summaries(
             [{
-                'scores': [cohorts.scale_mean + cohorts.scale_sd * theta.wle for theta in pupils.scores],
-                'weights': flatten([form.weights for form in packed.forms]),
+                'scores': [cohorts.scale_mean + cohorts.scale_sd * own['wle'] for own in pupils.scores],  -- noqa: RF02
+                'weights': flatten([form['weights'] for form in packed.forms]),  -- noqa: RF02
                 'cell_ids': packed.cell_ids
             }],
             members.members,
@@ -27,5 +29,5 @@ summarised as materialized (
 select
     cohort_id,
     input_key,
-    unnest(groups, max_depth := 2)
+    unnest(groups, max_depth := 2)  -- noqa: AL03
 from summarised

@@ -12,7 +12,9 @@ requested as (
     where settings.plausible_values > 0
 ),
 
-members as ({{ group_members('requested') }}),
+members as (
+    {{ group_members('requested') }}
+),
 
 drawn as materialized (
     select

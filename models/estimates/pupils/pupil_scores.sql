@@ -18,7 +18,7 @@ select
     cohorts.scale_mean + cohorts.scale_sd * thetas.theta.wle as score,
     cohorts.scale_sd * thetas.theta.wle_error as standard_error,
     cohorts.scale_mean + cohorts.scale_sd * thetas.theta.eap as eap,
-    1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level
+    1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level  -- noqa: RF02
 from thetas
 inner join {{ ref('cohort_pupils') }} as pupils using (cohort_id, position)
 inner join {{ ref('cells') }} as cells using (cohort_id, cell_id)

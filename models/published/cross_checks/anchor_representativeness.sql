@@ -2,7 +2,7 @@ with effects as (
     select
         subject,
         grade,
-        unnest(representativeness, recursive := true)
+        unnest(representativeness, recursive := true)  -- noqa: AL03
     from {{ ref('probability_fits') }}
 ),
 

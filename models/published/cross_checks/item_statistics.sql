@@ -1,7 +1,7 @@
 with fits as (
     select
         cohort_id,
-        unnest(items, recursive := true)
+        unnest(items, recursive := true)  -- noqa: AL03
     from {{ ref('cohort_fits') }}
 ),
 

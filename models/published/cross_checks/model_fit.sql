@@ -1,7 +1,7 @@
 with fits as (
     select
         cohort_id,
-        unnest(forms, recursive := true)
+        unnest(forms, recursive := true)  -- noqa: AL03
     from {{ ref('cohort_fits') }}
 )
 

@@ -2,7 +2,7 @@ with effects as (
     select
         subject,
         grade,
-        unnest(trend, recursive := true)
+        unnest(trend, recursive := true)  -- noqa: AL03
     from {{ ref('probability_fits') }}
 ),
 

@@ -10,7 +10,7 @@ with groups as (
         cohorts.base_year,
         cohorts.percentiles as ranks,
         coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
-        summaries.* exclude (cohort_id, input_key, group_type, group_value),
+        summaries.* exclude (cohort_id, input_key, group_type, group_value),  -- noqa: RF02
         if(summaries.pupil_count < groups.min_group_size, 'suppressed', groups.treatment) as treatment,
         -- These shares add up exactly, so one hidden group's would follow from the rest of its type.
         bool_or(
