@@ -52,7 +52,11 @@ def study(tmp_path_factory):
         "percentiles": [2.5, 10, 50],
     }
     study = StudyFolder(
-        tmp_path_factory.mktemp("checks"), frames, blanks="missing", drift="keep", series=[own_settings, {"subject": "weighted_schools", "plausible_values": 1}]
+        tmp_path_factory.mktemp("checks"),
+        frames,
+        blanks="missing",
+        drift="keep",
+        series=[own_settings, {"subject": "weighted_schools", "plausible_values": 1}],
     )
     (study.folder / "reported.csv").write_text(REPORTED)
     return study.build()

@@ -32,7 +32,7 @@ def pupil_scores(forms: pa.Table, items: pa.Table, mean: float, sd: float) -> di
 def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]) -> dict[str, Any]:
     """A row for each group, with a list entry for each percentile and level.
 
-    `cohort` has one row, and may lack weights. `largest_level_share` is by weight or by head count, whichever is larger.
+    `cohort` has one row, and may lack weights. `largest_level_share` is the larger of that by weight and by count.
     """
     scores, weights, cells = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
     groups = members.group_by(["group_type", "group_value"]).aggregate([("cell_id", "list")])
