@@ -1,5 +1,6 @@
 import pytest
 from filelock import FileLock
+
 from support.studies import StudyFolder, simulated_frames
 
 

@@ -42,7 +42,8 @@
                 'intercepts': bank.intercepts
             }) as bank
         from {{ scales }} as scales
-        inner join {{ ref('bank_items') }} as bank on scales.subject = bank.subject and scales.grade = bank.grade
+        inner join {{ ref('bank_items') }} as bank
+            on scales.subject = bank.subject and scales.grade = bank.grade and scales.base_year = bank.base_year
         group by scales.scale_id
     )
 

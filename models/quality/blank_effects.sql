@@ -32,9 +32,11 @@ both_ways as materialized (
 
 means as (
     select
-        blanks,
-        unnest(result.populations, max_depth := 2)
+        both_ways.blanks,
+        populations.population.cohort_id,
+        populations.population.mean
     from both_ways
+    cross join unnest(both_ways.result.populations) as populations (population)
 )
 
 select

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.chains import DESIGN, Simulated, as_cohort, as_cohorts, with_weights
-from support.intervals import Figures
 
 from anchorline.numerics.difficulties import item_steps
 from anchorline.numerics.information import measure_information, parameter_rows
@@ -17,6 +15,8 @@ from anchorline.numerics.linking.concurrent import calibrate_concurrently, concu
 from anchorline.numerics.linking.inputs import Rules
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
 from anchorline.numerics.responses import MISSING, Form, Responses
+from support.chains import DESIGN, Simulated, as_cohort, as_cohorts, with_weights
+from support.intervals import Figures
 
 THREE_YEARS = ((0, 1), (0.3, 1.1), (0.6, 1.2))
 
@@ -76,7 +76,7 @@ def test_items_that_cannot_be_scaled_are_set_aside_with_a_reason():
     constant, reversed_, rare, unwanted, gapped = (study.names.index(f"y2_0{n}") for n in (1, 2, 3, 4, 5))
     study.rescore(1, constant, np.ones_like).rescore(1, reversed_, lambda scores: 1 - scores)
     study.rescore(1, rare, lambda scores: np.where(np.arange(len(scores))[:, None] < 4, scores, MISSING))
-    study.rescore(1, study.anchors[1], lambda scores: 1 - scores)
+    study.rescore(1, study.anchors[1], lambda scores: 1 - scores).rescore(1, study.anchors[2], np.ones_like)
     study.rescore(1, gapped, lambda scores: scores * (scores != 1))
     chain = calibrate_chain(study.cohorts, Rules(never_used=frozenset({unwanted})))
     assert chain.links[1].excluded == {
@@ -85,6 +85,7 @@ def test_items_that_cannot_be_scaled_are_set_aside_with_a_reason():
         rare: "too few responses",
         unwanted: "not used, by items.csv",
         study.anchors[1]: "slope under 0.1",
+        study.anchors[2]: "no variation",
     }
     (values,) = (item.values for item in chain.links[1].items if item.number == gapped)
     assert values.uses_score.tolist() == [[True, False, True]]
@@ -111,6 +112,15 @@ def test_a_leaked_anchor_is_freed_once_and_then_links_as_a_new_item():
     for rules in (Rules(frees_drift=False), Rules(always_kept=frozenset({leaked}))):
         kept = calibrate_chain(study.cohorts, rules)
         assert not freed(kept.links[1]) and figures(kept)[1, 0] > figures(chain)[1, 0] + 0.04
+
+
+def test_a_drifted_anchor_that_must_stay_puts_no_blame_on_the_others():
+    study = Simulated(design=replace(DESIGN, anchors=5))
+    study.drift(1, study.anchors[1], -3)
+    forced = calibrate_chain(study.cohorts, Rules(always_kept=frozenset({study.anchors[1]})))
+    kept = calibrate_chain(study.cohorts, Rules(frees_drift=False))
+    np.testing.assert_allclose(figures(forced), figures(kept), atol=2e-5)
+    assert forced.links[1].anchor_checks[study.anchors[1]].displacement < -2
 
 
 def test_drift_in_over_a_third_of_the_anchors_stops_the_chain():

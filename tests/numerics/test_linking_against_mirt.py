@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from support.chains import mirt_results, mirt_sample
 
 from anchorline.numerics.difficulties import item_steps
 from anchorline.numerics.likelihood import posterior_means
@@ -11,6 +10,7 @@ from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently
 from anchorline.numerics.linking.inputs import Rules
 from anchorline.numerics.quadrature import Population
+from support.chains import mirt_results, mirt_sample
 
 
 def fit(case):

@@ -3,12 +3,7 @@ with fitted as (
 ),
 
 members as (
-    select
-        cells.cohort_id,
-        list({'group_type': cells.group_type, 'group_value': cells.group_value, 'cell_id': cells.cell_id}) as members
-    from {{ ref('group_cells') }} as cells
-    where cells.cohort_id in (select fitted.cohort_id from fitted)
-    group by cells.cohort_id
+    {{ group_members('fitted') }}
 ),
 
 described as materialized (
@@ -19,13 +14,13 @@ described as materialized (
             packed.forms,
             {{ sampling_design('packed') }},
             fitted.items,
-            [{'cell_ids': packed.cell_ids}],
+            [{ 'cell_ids': packed.cell_ids }],
             members.members,
             {
                 'mean': fitted.mean,
                 'sd': fitted.sd,
                 'percentiles': cohorts.percentiles,
-                'cuts': [(cut - cohorts.scale_mean) / cohorts.scale_sd for cut in level_cuts.cuts]
+                'cuts': [(cut - cohorts.scale_mean) / cohorts.scale_sd for cut in level_cuts.cuts]  -- noqa: RF02
             }
         ) as figures
     from fitted
@@ -38,5 +33,5 @@ described as materialized (
 select
     cohort_id,
     input_key,
-    unnest(figures, max_depth := 2)
+    unnest(figures, max_depth := 2)  -- noqa: AL03
 from described

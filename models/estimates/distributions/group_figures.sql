@@ -1,3 +1,4 @@
+{{ per_release() }}
 {% set loadings = ('figures.shift_loading', 'figures.stretch_loading') %}
 
 with variances as (

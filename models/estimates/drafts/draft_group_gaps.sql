@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with means as (
     select
         *,
@@ -30,7 +32,9 @@ variances as (
         errors.degrees_of_freedom as linking_df
     from comparisons as own
     inner join means as other
-        on own.cohort_id = other.cohort_id and own.other_type = other.group_type and own.compared_with = other.group_value
+        on
+            own.cohort_id = other.cohort_id
+            and own.other_type = other.group_type and own.compared_with = other.group_value
     left join {{ linked('errors') }} as errors
         on own.cohort_id = errors.from_cohort_id and own.cohort_id = errors.to_cohort_id
 ),

@@ -1,3 +1,4 @@
+{{ per_release() }}
 {% set then, now = (1, 'earlier.theta'), (1, 'later.theta') %}
 
 with pairs as (

@@ -1,4 +1,4 @@
-select
+select  -- noqa: AM04
     trend_groups.*,
     means.value as theta,
     means.variance,

@@ -24,7 +24,7 @@ select
     freed_because as reason,
     case
         when not is_shown then 'suppressed'
-        when anchors.displacement is null then 'not_held'
+        when displacement is null then 'not_held'
         else 'published'
     end as status
 from anchors

@@ -18,5 +18,6 @@ select
     coalesce(wanted.withheld_because, populations.status, 'not_estimable') as status
 from wanted
 left join {{ linked('populations') }} as populations
-    on wanted.cohort_id = populations.cohort_id and wanted.method = populations.method
-    and wanted.withheld_because is null
+    on
+        wanted.cohort_id = populations.cohort_id and wanted.method = populations.method
+        and wanted.withheld_because is null

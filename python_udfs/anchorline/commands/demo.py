@@ -32,22 +32,24 @@ def run(folder: Path, pupils: int) -> None:
     _write_study(study, pupils)
     publish(study, revise=f"The demo was simulated with {pupils} pupils a cohort." if is_demo else None)
 
-    estimates = query_release(
-        study,
-        """select subject, grade, year, trends.estimate, ci_lower, ci_upper, methods.estimate
-        from scale_trends as trends inner join method_comparison as methods using (subject, grade, year)
-        where group_type = 'all' and method = 'fixed_population' order by all""",
-    )
-    rows = [
-        (subject, grade, year, RESULTS[subject, grade][year][0], mean, f"{lower:.1f} to {upper:.1f}", flat)
-        for subject, grade, year, mean, lower, upper, flat in estimates
-    ]
-    print("\nThe pupils are simulated. The truth is Statistics Norway's corrected national mean; the last column is")
-    print("what comes out if every cohort is assumed to be the same, as it was until 2021.\n")
-    print(format_table(["subject", "grade", "year", "truth", "estimate", "95% interval", "assumed same"], rows))
+    _print_beside_truth(study)
     print_pre_post(study)
     print(f"The true gain is {demo_pre_post.TRUE_GAIN:.2f}.")
     print_release_place(study)
+
+
+def _print_beside_truth(study: Study) -> None:
+    query = "select subject, grade, method, year, estimate from method_comparison"
+    means = {tuple(key): mean for *key, mean in query_release(study, query)}
+    years = sorted({year for results in RESULTS.values() for year in results})
+    rows: list[list[Any]] = []
+    for (subject, grade), results in RESULTS.items():
+        rows.append([f"{subject} {grade}: truth", *(results[year][0] if year in results else None for year in years)])
+        for label, method in (("estimate", "fcip"), ("assumed same", "fixed_population")):
+            rows.append([f"  {label}", *(means.get((subject, grade, method, year)) for year in years)])
+    print("\nThe pupils are simulated. The truth is Statistics Norway's corrected national mean.")
+    print('"Assumed same" is the old mistake: what comes out if every cohort is taken to be like the first.\n')
+    print(format_table(["", *map(str, years)], rows))
 
 
 def _write_study(study: Study, pupils: int) -> None:
@@ -56,7 +58,8 @@ def _write_study(study: Study, pupils: int) -> None:
     series = run_rows(_write_series, [(study, *name, pupils, seed) for seed, name in enumerate(RESULTS)])
     (study.folder / "items.csv").unlink(missing_ok=True)
     series.append(demo_pre_post.write_study(study))
-    study.settings.write_text(_MARK + yaml.safe_dump({"series": series}, default_flow_style=None, sort_keys=False))
+    settings = {"title": "Norway's national tests, with simulated pupils", "series": series}
+    study.settings.write_text(_MARK + yaml.safe_dump(settings, default_flow_style=None, sort_keys=False))
     reported = [
         {"subject": subject, "grade": grade, "year": year, "mean": first_reported}
         for (subject, grade), years in RESULTS.items()

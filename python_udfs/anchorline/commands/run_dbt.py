@@ -49,7 +49,7 @@ def _build(study: Study, options: tuple[str, ...]) -> None:
 
 
 def _show_progress(event: Any) -> None:
-    if event.info.name == "NodeStart" and (step := event.data.node_info.meta.fields.get("progress")):
+    if event.info.name == "LogStartLine" and (step := event.data.node_info.meta.fields.get("progress")):
         print(f"{step.string_value} ...", flush=True)
     elif event.info.name == "JinjaLogInfo":
         print(event.data.msg, flush=True)

@@ -49,7 +49,7 @@ def measure_displacements(
     )
     errors = np.sqrt(np.abs(variances))
     result = Displacements(held, pressures / stiffness, errors / stiffness, pressures / errors)
-    for place in np.flatnonzero(result.is_significant & (np.abs(result.values) > _ONE_STEP_REACH)):
+    for place in np.flatnonzero((np.abs(result.z) > 2) & (np.abs(result.values) > _ONE_STEP_REACH)):
         result.values[place] = _solve(
             fit.items, held[place], contrasts[:, place], pressures[place], stiffness[place], refit
         )
@@ -75,8 +75,8 @@ def _solve(
     return displacement
 
 
-def is_reversed(fit: Fit) -> Flags:
-    """Items whose responses clearly fall with ability, as when the key is wrong, whatever slope they are held at."""
+def looks_reversed(fit: Fit) -> Flags:
+    """Items for which one Newton step would take the slope clearly below zero."""
     expectation, present = fit.expectations[0], fit.items.has_parameter
     information = expectation.item_information + np.eye(present.shape[1]) * (~present[:, None] + 1e-9)
     inverses = np.linalg.inv(information)

@@ -12,11 +12,11 @@ from anchorline.numerics.calibration import Fit, calibrate_cohort
 from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.information import measure_information
 from anchorline.numerics.items import Items
-from anchorline.numerics.linking.drift import is_reversed, measure_displacements
+from anchorline.numerics.linking.drift import looks_reversed, measure_displacements
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.linear import LinearFit
-from anchorline.numerics.linking.starting import starting_values, unscalable_reason
+from anchorline.numerics.linking.starting import starting_values
 from anchorline.numerics.quadrature import Population
 
 FEWEST_ITEMS = 3
@@ -80,6 +80,7 @@ class _Linker:
         self.responses = cohort.responses.keeping(self.numbers)
         self.excluded: dict[int, str] = {}
         self.checks: dict[int, AnchorCheck] = {}
+        self.lent: list[int] = []  # drifted anchors that must stay, but would meanwhile put the blame on others
 
         self.is_held = np.array([self._can_hold(place) for place in range(len(self.numbers))], bool)
         self.items = Items.stack([self._start(place) for place in range(len(self.numbers))])
@@ -87,17 +88,13 @@ class _Linker:
         self._drop_unscalable()
 
     def link(self) -> Link:
-        while True:
-            fit = self._fit_scalable_items()
-            information = measure_information(
-                self.packed, self.items, self.population, fit.expectations[0], self.cohort.sampling
-            )
-            try:
-                linear = LinearFit.around(information, self.items, self.is_held, not self.sets_scale)
-            except np.linalg.LinAlgError:
-                raise LinkFailure("not_identified", []) from None
-            if not self._free_worst_anchor(fit, linear):
-                break
+        fit, linear = self._calibrate()
+        while self._free_worst_anchor(fit, linear):
+            fit, linear = self._calibrate()
+        if self.lent:
+            for place in np.flatnonzero(np.isin(self.numbers, self.lent)).tolist():
+                self._restart(place, is_held=True)
+            fit, linear = self._calibrate()
         items = [
             self.bank[number] if is_held else BankedItem(number, self.cohort.year, self.items[place : place + 1])
             for place, (number, is_held) in enumerate(zip(self.numbers.tolist(), self.is_held, strict=True))
@@ -126,12 +123,17 @@ class _Linker:
         return starting_values(weights + (np.count_nonzero(weights) < 2), self.rules.is_graded, self.population)
 
     def _drop_unscalable(self) -> None:
-        reasons, counts = {}, self.responses.score_totals[..., 0]
+        reasons, fewest = {}, self.rules.fewest_responses
         for place, number in enumerate(self.numbers.tolist()):
+            counts = self.responses.score_totals[place, :, 0]
             if number in self.rules.never_used:
                 reasons[place] = "not used, by items.csv"
-            elif not self.is_held[place] and (reason := unscalable_reason(counts[place], self.rules.fewest_responses)):
-                reasons[place] = reason
+            elif counts.sum() < fewest:
+                # A banked item needs no calibration, so it still scores the few who answered it.
+                if not self.is_held[place]:
+                    reasons[place] = "too few responses"
+            elif np.count_nonzero(counts) < 2:
+                reasons[place] = "no variation"
         self._exclude(reasons)
 
     def _exclude(self, reasons: dict[int, str]) -> None:
@@ -149,6 +151,20 @@ class _Linker:
         self.passes += fit.passes
         return fit
 
+    def _restart(self, place: int, is_held: bool) -> None:
+        self.is_held[place] = is_held
+        self.items = Items.stack([self.items[:place], self._start(place), self.items[place + 1 :]])
+        self._drop_unscalable()
+
+    def _calibrate(self) -> tuple[Fit, LinearFit]:
+        fit = self._fit_scalable_items()
+        sampling = self.cohort.sampling
+        information = measure_information(self.packed, self.items, self.population, fit.expectations[0], sampling)
+        try:
+            return fit, LinearFit.around(information, self.items, self.is_held, not self.sets_scale)
+        except np.linalg.LinAlgError:
+            raise LinkFailure("not_identified", []) from None
+
     def _fit_scalable_items(self) -> Fit:
         lowest, highest = _SLOPE_RANGE
         while True:
@@ -162,11 +178,20 @@ class _Linker:
                 if not fit.has_converged:
                     raise LinkFailure("not_converged", [])
                 self.items, self.population = fit.items, fit.populations[0]
-                is_flat = (slopes < lowest) | (self.is_held & is_reversed(fit) & self._may_go(np.s_[:]))
+                is_flat = (slopes < lowest) | self._find_reversed_anchors(fit)
                 reasons = dict.fromkeys(np.flatnonzero(is_flat).tolist(), f"slope under {lowest:g}")
             if not reasons:
                 return fit
             self._exclude(reasons)
+
+    def _find_reversed_anchors(self, fit: Fit) -> Flags:
+        """A wrong key need not displace an anchor, so its slope is judged too."""
+        suspects = self.is_held & looks_reversed(fit) & self._may_go(np.s_[:])
+        if suspects.any():
+            is_free = ~self.is_held | suspects
+            trial = calibrate_cohort(self.packed, self.items, is_free, self.population, not self.sets_scale)
+            suspects &= trial.items.slopes < _SLOPE_RANGE[0]
+        return suspects
 
     def _answered_anchors(self) -> int:
         counts = self.responses.score_totals[self.is_held, :, 0].sum(axis=1)
@@ -180,17 +205,19 @@ class _Linker:
         found = measure_displacements(fit, linear, covariance, self._refit)
         numbers = self.numbers[found.items].tolist()
         self.checks |= dict(zip(numbers, map(AnchorCheck, found.values, found.standard_errors), strict=True))
-        candidates = np.flatnonzero(found.has_drifted & self._may_go(found.items) & self.rules.frees_drift)
+        may_go, is_spare = self._may_go(found.items), self._answered_anchors() > FEWEST_ANCHORS
+        candidates = np.flatnonzero(found.has_drifted & self.rules.frees_drift & (may_go | is_spare))
         if not len(candidates):
             return False
 
         worst = candidates[np.abs(found.z[candidates]).argmax()]
-        place, number = found.items[worst], numbers[worst]
-        self.checks[number] = replace(self.checks[number], freed_because="drift")
-        drifted = [item for item, check in self.checks.items() if check.freed_because == "drift"]
-        self.is_held[place] = False
-        if 3 * len(drifted) > self.anchor_count or self._answered_anchors() < FEWEST_ANCHORS:
-            raise LinkFailure("too_much_drift", sorted({*drifted, *(numbers[other] for other in candidates)}))
-        self.items = Items.stack([self.items[:place], self._start(place), self.items[place + 1 :]])
-        self._drop_unscalable()
+        if may_go[worst]:
+            self.checks[numbers[worst]] = replace(self.checks[numbers[worst]], freed_because="drift")
+            drifted = [item for item, check in self.checks.items() if check.freed_because == "drift"]
+            if 3 * len(drifted) > self.anchor_count or not is_spare:
+                suspects = [numbers[other] for other in candidates if may_go[other]]
+                raise LinkFailure("too_much_drift", sorted({*drifted, *suspects}))
+        else:
+            self.lent.append(numbers[worst])
+        self._restart(found.items[worst], is_held=False)
         return True

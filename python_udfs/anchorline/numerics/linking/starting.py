@@ -1,4 +1,4 @@
-"""Which items can be scaled, and where their estimation starts."""
+"""Where a new item's estimation starts."""
 
 import numpy as np
 from scipy.special import logit
@@ -6,14 +6,6 @@ from scipy.special import logit
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.items import Items
 from anchorline.numerics.quadrature import Population
-
-
-def unscalable_reason(pupils_by_score: Floats, fewest_responses: int) -> str | None:
-    if pupils_by_score.sum() < fewest_responses:
-        return "too few responses"
-    if np.count_nonzero(pupils_by_score) < 2:
-        return "no variation"
-    return None
 
 
 def starting_values(weight_by_score: Floats, is_graded: bool, population: Population) -> Items:

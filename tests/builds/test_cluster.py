@@ -1,0 +1,64 @@
+"""Fits on a Dask cluster on loopback."""
+
+import os
+import shutil
+import signal
+import threading
+import time
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from anchorline.numerics.recovery import RecoveryDesign, recover_change
+from anchorline.numerics.simulation import AnchorDesign
+from anchorline.refusal import Refusal
+from anchorline.udfs.workers import run_rows
+from support.studies import StudyFolder
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+        yield running
+
+
+def task_states(cluster, name):
+    return [state for key, _, state, *_ in list(cluster.scheduler.transition_log) if str(key).startswith(name)]
+
+
+def test_a_build_links_its_scales_on_the_cluster_with_the_same_results(cluster, built_study, tmp_path):
+    shutil.copytree(built_study.exports, tmp_path / "exports")
+    study = StudyFolder(tmp_path, scheduler=cluster.scheduler_address).build()
+    assert "memory" in task_states(cluster, "link_scale")
+    query = "from method_comparison order by all"
+    pd.testing.assert_frame_equal(study.published(query), built_study.published(query), rtol=1e-9)
+
+
+def test_a_worker_killed_mid_run_changes_no_result(cluster):
+    design = RecoveryDesign(AnchorDesign(20, 10, 500), pupils=2000, change=0.5, sd=1.2, seed=0)
+    rows = [(design, run) for run in range(30)]
+    with Client(cluster, set_as_default=False) as client:
+        victim = min(client.run(os.getpid).values())
+    finished_at_kill = []
+
+    def kill():
+        for _ in range(6000):
+            if finished := task_states(cluster, "recover_change").count("memory"):
+                os.kill(victim, signal.SIGKILL)
+                return finished_at_kill.append(finished)
+            time.sleep(0.01)
+
+    threading.Thread(target=kill, daemon=True).start()
+    remote, local = (
+        [recovery.ratio for found in run_rows(recover_change, rows, scheduler) for recovery in found]
+        for scheduler in (cluster.scheduler_address, None)
+    )
+    assert finished_at_kill[0] < len(rows)
+    assert remote == pytest.approx(local, rel=1e-9)
+
+
+def test_an_address_that_cannot_be_one_is_refused():
+    with pytest.raises(Refusal, match="No Dask scheduler answers at nonsense://"):
+        run_rows(abs, [(1,)], "nonsense://127.0.0.1:1")
