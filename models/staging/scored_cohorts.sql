@@ -1,20 +1,22 @@
-with new_cohorts as (
-    select * from {{ pending('cohort_inputs') }}
-),
-
-study_settings as (
-    select * from {{ ref('study_settings') }}
-),
-
-packed as materialized (
+with new_cohorts as materialized (
     select
-        new_cohorts.cohort_id,
-        new_cohorts.input_key,
-        anchorline_pack_cohort(
-            study_settings.settings, new_cohorts.subject, new_cohorts.grade, new_cohorts.parts, new_cohorts.symbols
-        ) as cohort
-    from new_cohorts
-    cross join study_settings
+        new_inputs.*,
+        study_settings.settings
+    from {{ pending('cohort_inputs') }} as new_inputs
+    cross join {{ ref('study_settings') }} as study_settings
+),
+
+-- In batches, since a UDF's results are held in several copies until its call returns.
+packed as (
+    {% for batch in range(8) %}
+        select
+            cohort_id,
+            input_key,
+            anchorline_pack_cohort(settings, subject, grade, parts, symbols) as cohort
+        from new_cohorts
+        where hash(cohort_id) % 8 = {{ batch }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 )
 
 select

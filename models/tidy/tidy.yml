@@ -63,3 +63,30 @@ models:
     description: >
       A row for each imported item, as a slope and intercepts with D = 1. `base_year` names the scale that it holds
       for. A null `first_year` holds for every year.
+
+unit_tests:
+  - name: an_anchor_recurs_within_one_scale_and_may_link
+    model: anchor_items
+    given:
+      - input: ref('cohorts')
+        rows:
+          - {cohort_id: a, subject: s, grade: g, year: 2014, base_year: 2014, scale_id: old}
+          - {cohort_id: b, subject: s, grade: g, year: 2016, base_year: 2014, scale_id: old}
+          - {cohort_id: c, subject: s, grade: g, year: 2022, base_year: 2022, scale_id: new}
+      - input: ref('cohort_items')
+        rows:
+          - {cohort_id: a, item: anchor}
+          - {cohort_id: b, item: anchor}
+          - {cohort_id: a, item: unlinked}
+          - {cohort_id: b, item: unlinked}
+          - {cohort_id: b, item: across_scales}
+          - {cohort_id: c, item: across_scales}
+      - input: ref('items')
+        rows:
+          - {subject: s, grade: g, item: anchor}
+          - {subject: s, grade: g, item: unlinked, use: unlinked}
+          - {subject: s, grade: g, item: across_scales}
+      - input: ref('series_settings')
+        rows: [{subject: s, grade: g, anchor_min_years: 2}]
+    expect:
+      rows: [{scale_id: old, item: anchor, first_year: 2014, last_year: 2016, year_count: 2}]
