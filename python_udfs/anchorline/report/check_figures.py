@@ -45,8 +45,11 @@ def _anchors(published: Published, series: list[Series]) -> Iterator[Figure]:
         f"""with anchors as (
             select
                 series, subject, grade, item, base_year, count(share_correct) as years,
-                (subject, grade, item) in (select (subject, grade, item) from anchor_drift where decision = 'freed')
-                    as is_freed
+                (subject, grade, item) in (
+                    select (subject, grade, item) from anchor_drift where decision = 'freed'
+                    union all
+                    select (subject, grade, item) from item_statistics where status = 'excluded'
+                ) as is_freed
             from anchor_item_trends join shown using (subject, grade)
             group by series, subject, grade, item, base_year
         ),
@@ -64,7 +67,7 @@ def _anchors(published: Published, series: list[Series]) -> Iterator[Figure]:
         kept, freed = ([row | {"y": row[measure]} for row in rows if row["is_freed"] == each] for each in (False, True))
         return [
             panels.lines(kept, "Anchor", strokeWidth=1, opacity=0.5),
-            panels.lines(freed, "Anchor that was freed", VERMILION, strokeDash=[5, 2]),
+            panels.lines(freed, "Anchor that was freed or left out", VERMILION, strokeDash=[5, 2]),
             *scale_breaks(published, series),
         ]
 

@@ -67,7 +67,7 @@ def trend_headlines(published: Published) -> list[TrendHeadline]:
                 row["is_provisional"],
                 row["pupil_count"],
                 _why_missing(row) if row["estimate"] is None else series.points(row["estimate"]),
-                _interval(series, row) if row["standard_error"] else "",
+                _interval(series, row) if row["ci_lower"] != row["ci_upper"] else "",
                 _change(series, previous) if previous else Change("none", "No earlier year"),
                 _change(series, base) if base else Change("none", no_base),
             )

@@ -5,7 +5,7 @@
   advice: This release moved or withdrew figures that had been published as final. Tell those who have quoted them.
   table: revisions
   query: |
-    select subject, grade, format('{:,} figures in {}', count(*), array_to_string(list_sort(list(distinct year)), ', '))
+    select subject, grade, format('{:,} in {}', count(*), array_to_string(list_sort(list(distinct year)), ', '))
     from revisions where release_id = (select arg_max(release_id, released_at) from releases) group by all
 
 - title: Methods disagree
@@ -50,8 +50,8 @@
   advice: These items do not count towards the figures. A wrong answer key is a common cause.
   table: item_statistics, rasch_items
   query: |
-    select subject, grade, concat(item, ' (', year, ': ' || replace(reason, '_', ' '), ')')
-    from item_statistics where status = 'excluded'
+    select subject, grade, concat(item, ' (', string_agg(year::varchar, ', ' order by year), ': ' || reason, ')')
+    from item_statistics where status = 'excluded' group by subject, grade, item, reason
     union all
     select subject, grade, format('{} ({}: {})', item, occasion, if(status = 'extreme', 'no variation', 'by items.csv'))
     from rasch_items where status in ('extreme', 'excluded')

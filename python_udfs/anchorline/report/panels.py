@@ -15,6 +15,7 @@ from anchorline.report.published import Row, Series
 
 _FIGURE_WIDTH = 840
 _PANELS_ON_A_SHEET = 12  # so that a printed page never has to cut one
+_NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}  # a wrapped facet ignores null
 _FIELDS = ("x", "y", "low", "high", "line", "text", "size")
 
 
@@ -66,10 +67,16 @@ def bubbles(rows: list[Row], label: str | None = None, colour: str = BLUE) -> La
     return Layer(rows, mark, {"size": size}, label)
 
 
-def band(rows: list[Row], label: str | None = None, colour: str = BLUE) -> Layer:
+def band(rows: list[Row], label: str | None = None, colour: str = BLUE) -> list[Layer]:
+    """A year with no neighbour would have no width, and gets a bar instead."""
     spans = [row | {"y": row["low"]} for row in rows]
-    mark = {"type": "area", "color": colour, "opacity": 0.16}
-    return Layer(spans, mark, {"y2": {"field": "high"}, "detail": _number("line")}, label)
+    known = {(row["series"], row["line"], row["x"]): row for row in spans if row["y"] is not None}
+    lone = [row for (*line, x), row in known.items() if (*line, x - 1) not in known and (*line, x + 1) not in known]
+    style, high = {"color": colour, "opacity": 0.16}, {"y2": {"field": "high"}}
+    return [
+        Layer(spans, {"type": "area"} | style, high | {"detail": _number("line")}, label),
+        Layer(lone, {"type": "rule", "strokeWidth": 10} | style, high),
+    ]
 
 
 def whiskers(rows: list[Row], label: str | None = None, colour: str = BLUE) -> Layer:
@@ -199,9 +206,9 @@ def _spec(
     return {
         "data": {"values": rows},
         "title": {"text": axes.y_title, "fontSize": 11, "fontWeight": "normal", "color": GREY, "offset": 10},
-        "facet": {"field": "series", "type": "ordinal", "header": {"labels": False, "title": None}},
+        "facet": {"field": "series", "type": "ordinal", "header": _NO_HEADER},
         "columns": columns,
-        "spacing": {"row": 16, "column": 18},
+        "spacing": {"row": 20, "column": 18},
         "spec": {"width": width, "height": {1: 220, 2: 190, 3: 150}.get(columns, 110), "layer": specs},
         "resolve": {
             "axis": {"x": "independent", "y": "independent"},

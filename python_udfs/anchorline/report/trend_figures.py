@@ -10,6 +10,7 @@ from anchorline.report.published import Published, Row, Series
 
 POINTS = Axes("Scale points")
 INTERVAL = "estimate as y, ci_lower as low, ci_upper as high"
+_VALUE = {"color": INK, "fontSize": 11, "fontWeight": "bold"}
 _MOST_GROUPINGS = 4
 # Colour, shape and dash all differ, so that a grey print can be read too.
 _GROUP_STYLES = [
@@ -49,10 +50,11 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
     known = [row for row in means if row["y"] is not None]
     newest = {row["series"]: row for row in known}
     bases = [row for row in known if row["x"] == newest[row["series"]]["line"]]
+    before = {row["series"]: row["y"] for row in known if row is not newest[row["series"]]}
     labels = [row | {"text": published.series[number].points(row["y"])} for number, row in newest.items()]
-    # A year with no neighbour on its scale has no band to show its interval.
-    years = {(row["series"], row["line"], row["x"]) for row in known}
-    lone = [row for row in known if not any((row["series"], row["line"], row["x"] + step) in years for step in (-1, 1))]
+    # A label goes on the side of its dot that the line does not come from.
+    below = [row for row in labels if row["y"] < before.get(row["series"], row["y"])]
+    above = [row for row in labels if row not in below]
     yield from panels.draw(
         "trends",
         "The trend",
@@ -62,12 +64,12 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
         series,
         [
             panels.level(bases, "Base year's mean"),
-            panels.band(means, "95% interval"),
-            panels.whiskers(lone, colour=SKY),
+            *panels.band(means, "95% interval"),
             panels.lines(means),
             panels.dots([row for row in known if not row["is_provisional"]], "Final"),
             panels.dots([row for row in known if row["is_provisional"]], "Provisional", fill="white", size=36),
-            panels.texts(labels, dy=-11, color=INK, fontSize=11, fontWeight="bold"),
+            panels.texts(above, dy=-11, **_VALUE),
+            panels.texts(below, dy=12, **_VALUE),
             panels.room([row | {"y": row["y"] + side * row["unit"]} for row in known for side in (-1, 1)]),
             *scale_breaks(published, series),
         ],
@@ -132,7 +134,7 @@ def _styled_groups(rows: list[Row], has_bands: bool) -> list[Layer]:
     bands, marks = [], []
     for label, (colour, shape, dash) in zip(labels, cycle(_GROUP_STYLES)):
         own = [row for row in rows if row["label"] == label]
-        bands += [panels.band(own, colour=colour)] if has_bands else []
+        bands += panels.band(own, colour=colour) if has_bands else []
         marks += [
             panels.lines(own, label, colour, strokeDash=dash),
             panels.dots(own, None, colour, shape=shape, size=14),
@@ -205,7 +207,7 @@ def _spread(published: Published, series: list[Series], key: str, grouping: str)
         "scale_trends",
         series,
         [
-            panels.band(rows, "Middle 80% of groups", GREEN),
+            *panels.band(rows, "Middle 80% of groups", GREEN),
             panels.lines(rows, "Middle group", GREEN),
             panels.dots(rows, colour=GREEN, size=14),
             *scale_breaks(published, series),

@@ -1,0 +1,169 @@
+"""report.html of one awkward study, and of its release as other studies would have left it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from html import unescape
+
+import pytest
+from support.reports import MARKUP, Report, awkward_study, in_every_table, text
+
+from anchorline.report.charts import BLUE
+
+TREND_FIGURES = ["trends", "percentiles", "groups-1", "gaps-1", "spread-2"]
+CHECK_FIGURES = ["representativeness", "anchor-shares", "anchor-changes", "probability", "methods", "sensitivity"]
+PRE_POST_FIGURES = ["item-pupil-map", "curves", "gains"]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return awkward_study(tmp_path_factory.mktemp("awkward")).build()
+
+
+@pytest.fixture(scope="module")
+def report(study, tmp_path_factory):
+    return Report(study, tmp_path_factory.mktemp("report"))
+
+
+def test_every_figure_is_drawn(report):
+    assert list(report.figures) == TREND_FIGURES + CHECK_FIGURES + PRE_POST_FIGURES
+    assert not re.search(r"NaN|None|undefined|Infinity", report.html)
+
+
+def test_the_headlines_are_the_published_figures(study, report):
+    mean, change = (
+        study.published(f"from {rows} and group_type = 'all'").iloc[0]
+        for rows in ("scale_trends where year = 2018", "scale_changes where from_year = 2017")
+    )
+    rescaled, flat = report.rows("headlines")
+    assert rescaled[1:3] == [
+        "2018, provisional 800 pupils",
+        f"{mean.estimate:.1f} {mean.ci_lower:.1f} to {mean.ci_upper:.1f}",
+    ]
+    assert rescaled[4] == f"{change.estimate:.1f} ▼ Down {change.ci_lower:.1f} to {change.ci_upper:.1f}, since 2017"
+    assert "No clear change" in flat[4] and flat[4].endswith("since 2014")
+    assert report.lead.startswith("Since the base year, 1 of 2 series fell and 1 showed no clear change.")
+    gain = study.published("from change_summary where metric = 'latent'").iloc[0]
+    assert report.rows("gain-headlines")[0][2].startswith(f"+{gain.estimate:.2f} ▲ Up")
+
+
+def test_what_was_planted_needs_a_look_and_nothing_else_does(report):
+    assert list(report.notices) == ["Anchors were freed", "Items were left out", "The series has a break"]
+    assert "constructor: anchor04_1 (2016, easier)" in report.notices["Anchors were freed"]
+    assert f"<b>{MARKUP} (2016: no variation)" in report.notices["Items were left out"]
+    assert re.search("2014 is not linked.*a new scale starts in 2017", report.notices["The series has a break"])
+
+
+def test_no_line_crosses_a_new_scale(report):
+    lines = re.findall(f'<path d="([^"]*)" stroke="{BLUE}" stroke-width="2"', report.figures["trends"])
+    assert [line.count("L") + 1 for line in lines] == [2, 2, 3]
+    assert "New scale" in report.figures["trends"]
+
+
+def test_each_kind_of_trouble_is_noticed(study, tmp_path):
+    here = "where subject = 'constructor' and year = 2016"
+    report = Report(
+        study,
+        tmp_path,
+        f"""update releases set reason = 'A <b>key</b> was wrong';
+        insert into revisions by name select 'constructor' as subject, 'all' as grade, release_id, 2015 as year
+            from releases;
+        update method_comparison set estimate = estimate + 5 {here} and method = 'concurrent';
+        update anchor_sensitivity set estimate = estimate - 3 {here} and item = 'anchor02_1';
+        update probability_trends set estimate = -estimate where year = 2018;
+        update model_fit set srmsr = 0.2 {here};
+        update anchor_representativeness set estimate = 0.1, p_value = 0.001 {here};
+        update participation set is_cohort_much_smaller = true {here};
+        update calibrations set status = 'not_converged' {here} and method = 'last_year_freed';
+        update rasch_tests set targeting = 'too_hard' where occasion = 'pre';
+        insert into reported_comparison by name select subject, grade, year, group_type, group_value, 40 as reported_mean,
+            estimate - 40 as difference from scale_trends {here} and group_type = 'all'""",
+    )
+    expected = {
+        "Final figures were revised": "constructor: 1 in 2015",
+        "Methods disagree": r"2018 \(the share correct moved the other way\) constructor: 2016 \(concurrent",
+        "One anchor moves the trend": "anchor02_1",
+        "The model fits poorly": "SRMSR 0.200",
+        "Anchor pupils differ from the others": r"2016 \(\+10.0 percentage points",
+        "Far fewer pupils than the year before": "constructor: 2016",
+        "A test does not suit its pupils": "the pre-test is too hard",
+        "Means differ from those reported earlier": "reported as 40",
+        "A cross-check did not converge": "last year freed in 2016",
+    }
+    for title, finding in expected.items():
+        assert re.search(finding, report.notices[title]), title
+    assert "A <b>key</b> was wrong" in text(report.html)
+    assert "As reported earlier" in report.figures["methods"]
+
+
+def test_one_year_has_no_change(study, tmp_path):
+    changes = in_every_table(study, "delete from {table} where {subject} <> 'constructor'")
+    changes += in_every_table(study, "delete from {table} where {year} > 2014")
+    report = Report(study, tmp_path, changes + "delete from scale_changes; delete from anchor_sensitivity")
+    assert report.lead == "There is no change to report yet."
+    assert report.rows("headlines")[0][2:] == ["50.0", "No earlier year", "This is the base year"]
+    assert "trends" in report.figures and "methods" not in report.figures
+
+
+def test_a_pre_post_study_shows_no_trend(study, tmp_path):
+    report = Report(study, tmp_path, in_every_table(study, "delete from {table} where {subject} <> 'analogies'"))
+    assert list(report.figures) == PRE_POST_FIGURES
+    assert report.lead.startswith("From pre-test to post-test, results rose")
+
+
+def test_withheld_figures_are_said_to_be(study, tmp_path):
+    hide = "update {table} set {estimate} = null, {ci_lower} = null, {ci_upper} = null, {status} = 'suppressed'"
+    report = Report(study, tmp_path, in_every_table(study, hide + " where {subject} in ('constructor', 'analogies')"))
+    assert report.rows("headlines")[1][3:] == report.rows("gain-headlines")[0][2:4] == ["Withheld: too few pupils"] * 2
+    assert "Nothing to show" in report.figures["trends"]
+    assert "1 cannot be compared" in report.lead
+
+
+def test_many_series_all_get_a_trend_and_the_troubled_ones_the_detail(study, tmp_path):
+    copies = "insert into {table} select t.* replace (range::varchar as {grade}) from {table} t, range(25) where "
+    changes = in_every_table(study, copies + "{subject} = 'constructor'")
+    report = Report(study, tmp_path, changes + "update participation set is_cohort_much_smaller = grade = '24'")
+    assert len(report.rows("headlines")) == 27
+    assert report.figures["trends"].count(">constructor, grade") == 25
+    assert report.figures["methods"].count(">constructor, grade") == 12
+    assert "constructor, grade 24<" in report.figures["methods"]
+
+
+_INSPECTION = """<!doctype html><iframe src="report.html" width="380" height="800"></iframe><pre></pre><script>
+onload = () => {
+  const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
+  const isInside = (inner, outer) => inner.left >= outer.left - 1 && inner.right <= outer.right + 1
+    && inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+  document.querySelector('pre').textContent = JSON.stringify({
+    heading: page.querySelector('h1').textContent,
+    labels: all('#groups-1 .legend bdi, #trends .sheet text').map(node => node.textContent),
+    foreign: all('script, i, img, link, iframe, [src], a:not([href^="#"])').length,
+    deadLinks: all('a').filter(link => !page.querySelector(link.getAttribute('href'))).length,
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    cutOff: all('.sheet text').filter(node => node.textContent
+      && !isInside(node.getBoundingClientRect(), node.ownerSVGElement.getBoundingClientRect())).length,
+  });
+};
+</script>"""
+
+
+def chromium(folder, *arguments):
+    program = shutil.which("chromium")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    options = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    flags = [f"--{option}" for option in [*options.split(), "disable-sync", f"user-data-dir={folder / 'profile'}"]]
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
+    return subprocess.run([program, *flags, *arguments], capture_output=True, text=True, check=True).stdout
+
+
+def test_in_a_phones_browser_labels_are_text_and_nothing_is_cut_off(report):
+    inspector = report.path.with_name("inspector.html")
+    inspector.write_text(_INSPECTION)
+    dom = chromium(inspector.parent, "--allow-file-access-from-files", "--dump-dom", inspector.as_uri())
+    found = json.loads(unescape(re.search("<pre>(.+?)</pre>", dom)[1]))
+    assert {MARKUP, "constructor", "__proto__", "</svg><i>"} <= set(found.pop("labels"))
+    assert found == {"heading": MARKUP, "foreign": 0, "deadLinks": 0, "overflow": 0, "cutOff": 0}
