@@ -8,9 +8,11 @@ import subprocess
 from html import unescape
 
 import pytest
-from support.reports import MARKUP, Report, awkward_study, in_every_table, text
+import yaml
 
+from anchorline.project import PACKAGE, PROJECT
 from anchorline.report.charts import BLUE
+from support.reports import MARKUP, Report, awkward_study, in_every_table, text
 
 TREND_FIGURES = ["trends", "percentiles", "groups-1", "gaps-1", "spread-2"]
 CHECK_FIGURES = ["representativeness", "anchor-shares", "anchor-changes", "probability", "methods", "sensitivity"]
@@ -129,6 +131,16 @@ def test_many_series_all_get_a_trend_and_the_troubled_ones_the_detail(study, tmp
     assert report.figures["trends"].count(">constructor, grade") == 25
     assert report.figures["methods"].count(">constructor, grade") == 12
     assert "constructor, grade 24<" in report.figures["methods"]
+
+
+def test_the_manual_lists_the_notices_and_its_example_runs(study, report, tmp_path, monkeypatch):
+    page = (PROJECT / "docs" / "report.md").read_text()
+    kinds = yaml.safe_load((PACKAGE / "report" / "notices.yml").read_text())
+    assert [kind["title"] for kind in kinds if f"| {kind['title']} |" not in page] == []
+    (tmp_path / "published").symlink_to(study.folder / "published")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    assert (tmp_path / "report.html").read_text() == report.html
 
 
 _INSPECTION = """<!doctype html><iframe src="report.html" width="380" height="800"></iframe><pre></pre><script>

@@ -5,7 +5,6 @@ import shutil
 from html import unescape
 
 import duckdb
-import numpy as np
 
 from anchorline.commands import demo_pre_post
 from anchorline.report import write_report
@@ -19,8 +18,8 @@ def awkward_study(folder):
     """An unlinked year, a new scale, a leaked anchor, a constant item, small schools and a pre/post series."""
     rescaled = simulated_frames(means=(0, 0, 0.5, 0.5, 0), pupils=800, seed=1)
     leaked = simulated_frames(means=(0, 0, 0), pupils=800)
-    knew = leaked[2016]["anchor04_1"].notna() & (np.arange(800) % 5 < 2)
-    leaked[2016].loc[knew, "anchor04_1"] = 1
+    anchors = leaked[2016].filter(like="anchor").dropna().sum(axis=1)
+    leaked[2016].loc[anchors.index[anchors > anchors.median()], "anchor04_1"] = 1
     leaked[2016][f"<b>{MARKUP}"] = 1
     frames = {}
     for place, (subject, years) in enumerate({MARKUP: rescaled, "constructor": leaked}.items()):
@@ -61,7 +60,9 @@ class Report:
 
 
 def text(html):
-    return " ".join(unescape(re.sub(r"<[^>]*>", "", html.replace("<small>", " "))).replace("\N{MINUS SIGN}", "-").split())
+    return " ".join(
+        unescape(re.sub(r"<[^>]*>", "", html.replace("<small>", " "))).replace("\N{MINUS SIGN}", "-").split()
+    )
 
 
 def in_every_table(study, statement):

@@ -6,7 +6,7 @@ from anchorline.report import panels
 from anchorline.report.charts import BLUE, GREEN, GREY, INK, PURPLE, SKY, VERMILION
 from anchorline.report.panels import Axes, Figure
 from anchorline.report.published import Published, Series
-from anchorline.report.trend_figures import POINTS, national_means, scale_breaks, zero
+from anchorline.report.trend_figures import POINTS, national_means, points_frame, scale_breaks, zero
 
 _MOST_LINES = 60
 _PERCENT = "100 * estimate as y, 100 * ci_lower as low, 100 * ci_upper as high"
@@ -56,7 +56,7 @@ def _anchors(published: Published, series: list[Series]) -> Iterator[Figure]:
         numbered as (
             select *, row_number() over (partition by series order by is_freed desc, years desc, item, base_year)
                 as line
-            from anchors
+            from anchors where years > 1
         )
         select series, year as x, line, is_freed, 100 * share_correct as share, 100 * change_since_first as change
         from anchor_item_trends join numbered using (subject, grade, item, base_year) where line <= {_MOST_LINES}""",
@@ -144,7 +144,7 @@ def _methods(published: Published, series: list[Series]) -> Iterator[Figure]:
                 for method, (label, colour, dash) in _OTHER_METHODS.items()
             ),
             panels.dots(reported, "As reported earlier", GREY, shape="diamond", fill="white", size=30),
-            *scale_breaks(published, series),
+            *points_frame(published, series),
         ],
         POINTS,
     )
@@ -176,7 +176,7 @@ def _sensitivity(published: Published, series: list[Series]) -> Iterator[Figure]
         [
             panels.lines(rows, "One anchor left out", SKY, strokeWidth=1, opacity=0.7),
             panels.lines(national_means(published, series), "Official", INK, strokeWidth=1.25),
-            *scale_breaks(published, series),
+            *points_frame(published, series),
         ],
         POINTS,
     )

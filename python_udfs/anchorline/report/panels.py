@@ -7,7 +7,7 @@ reach Vega only as `text`, never as keys or in expressions.
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from anchorline.report.charts import BLUE, GREY, INK, render
@@ -114,15 +114,18 @@ def draw(
     y_spans = _spans(layers, drawn, "y", "high")
     y_span = _widest(y_spans)
     # Series on unlike scales would flatten each other on one axis.
-    has_own_axes = y_span[1] - y_span[0] > 3 * max(high - low for low, high in y_spans)
+    has_own_axes = y_span[1] - y_span[0] > 3 * max(high - low for low, high in y_spans.values())
     x_span = _widest(_spans(layers, drawn, "x"))
     columns = _columns(series)
 
-    notes = [{"series": each.number, "text": "Nothing to show"} for each in series if each.number not in drawn]
     marks = [
-        Layer([row for row in layer.rows if row["series"] in drawn], layer.mark, layer.encoding) for layer in layers
+        replace(layer, rows=[row for row in layer.rows if row["series"] in drawn]) for layer in layers if layer.mark
     ]
-    marks += [_heading(series, _FIGURE_WIDTH // columns - 40), _note(notes)]
+    if has_own_axes:
+        ends = [{"series": number, "y": y} for number, span in y_spans.items() for y in span]
+        marks.append(Layer(ends, {"type": "point", "opacity": 0}, {"x": None}))
+    notes = [{"series": each.number, "text": "Nothing to show"} for each in series if each.number not in drawn]
+    marks += [_heading(series, _FIGURE_WIDTH // columns - 30), _note(notes)]
     sheets = []
     for start in range(0, len(series), _PANELS_ON_A_SHEET):
         on_sheet = {each.number for each in series[start : start + _PANELS_ON_A_SHEET]}
@@ -135,16 +138,16 @@ def _is_data(layer: Layer) -> bool:
     return bool(layer.mark) and None not in layer.encoding.values()
 
 
-def _spans(layers: list[Layer], drawn: set[int], *names: str) -> list[tuple[float, float]]:
+def _spans(layers: list[Layer], drawn: set[int], *names: str) -> dict[int, tuple[float, float]]:
     values: dict[int, list[float]] = defaultdict(list)
     for layer in layers:
         for row in layer.rows:
             values[row["series"]] += [row[name] for name in names if row.get(name) is not None]
-    return [(min(values[number]), max(values[number])) for number in drawn]
+    return {number: (min(values[number]), max(values[number])) for number in sorted(drawn)}
 
 
-def _widest(spans: list[tuple[float, float]]) -> tuple[float, float]:
-    return min(low for low, _ in spans), max(high for _, high in spans)
+def _widest(spans: dict[int, tuple[float, float]]) -> tuple[float, float]:
+    return min(low for low, _ in spans.values()), max(high for _, high in spans.values())
 
 
 def _columns(series: list[Series]) -> int:
@@ -157,8 +160,13 @@ def _columns(series: list[Series]) -> int:
 
 def _heading(series: list[Series], width: int) -> Layer:
     mark = {"type": "text", "x": 0, "y": -14, "align": "left", "limit": width, "fontSize": 12, "fontWeight": "bold"}
-    rows = [{"series": each.number, "text": each.name} for each in series]
+    rows = [{"series": each.number, "text": _shortened(each.name, width * 2 // 13)} for each in series]
     return Layer(rows, mark | {"color": INK}, {"x": None, "y": None, "text": {"field": "text"}})
+
+
+def _shortened(name: str, length: int) -> str:
+    """In the middle, since the grade at the end is what tells many series apart."""
+    return name if len(name) <= length else f"{name[: (length - 1) // 2]}…{name[-(length // 2) :]}"
 
 
 def _note(rows: list[Row]) -> Layer:
@@ -201,8 +209,8 @@ def _spec(
         if own:
             rows += own
             encoding = {name: value for name, value in (position | layer.encoding).items() if value is not None}
-            mark = layer.mark or {"type": "point", "opacity": 0}
-            specs.append({"transform": [{"filter": f"datum.layer == {number}"}], "mark": mark, "encoding": encoding})
+            chosen = [{"filter": f"datum.layer == {number}"}]
+            specs.append({"transform": chosen, "mark": layer.mark, "encoding": encoding})
     return {
         "data": {"values": rows},
         "title": {"text": axes.y_title, "fontSize": 11, "fontWeight": "normal", "color": GREY, "offset": 10},

@@ -33,6 +33,13 @@ def scale_breaks(published: Published, series: list[Series]) -> list[Layer]:
     return [panels.divider(starts, "New scale: do not compare across it"), panels.room(years)]
 
 
+def points_frame(published: Published, series: list[Series]) -> list[Layer]:
+    """Also room around the means, so that a flat trend looks flat."""
+    means = [row for row in national_means(published, series) if row["y"] is not None]
+    around = [row | {"y": row["y"] + side * row["unit"]} for row in means for side in (-1, 1)]
+    return [*scale_breaks(published, series), panels.room(around)]
+
+
 def zero(series: list[Series]) -> Layer:
     return panels.level([{"series": each.number, "y": 0} for each in series])
 
@@ -70,8 +77,7 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
             panels.dots([row for row in known if row["is_provisional"]], "Provisional", fill="white", size=36),
             panels.texts(above, dy=-11, **_VALUE),
             panels.texts(below, dy=12, **_VALUE),
-            panels.room([row | {"y": row["y"] + side * row["unit"]} for row in known for side in (-1, 1)]),
-            *scale_breaks(published, series),
+            *points_frame(published, series),
         ],
         POINTS,
     )
@@ -155,7 +161,7 @@ def _group_means(published: Published, series: list[Series], key: str, grouping:
         "Each line is one group's mean. A gap in a line is a year that is withheld or missing.",
         "scale_trends",
         series,
-        [*_styled_groups(rows, has_bands=False), *scale_breaks(published, series)],
+        [*_styled_groups(rows, has_bands=False), *points_frame(published, series)],
         POINTS,
     )
 
@@ -210,7 +216,7 @@ def _spread(published: Published, series: list[Series], key: str, grouping: str)
             *panels.band(rows, "Middle 80% of groups", GREEN),
             panels.lines(rows, "Middle group", GREEN),
             panels.dots(rows, colour=GREEN, size=14),
-            *scale_breaks(published, series),
+            *points_frame(published, series),
         ],
         POINTS,
     )
