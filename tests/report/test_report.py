@@ -80,8 +80,8 @@ def test_each_kind_of_trouble_is_noticed(study, tmp_path):
         update participation set is_cohort_much_smaller = true {here};
         update calibrations set status = 'not_converged' {here} and method = 'last_year_freed';
         update rasch_tests set targeting = 'too_hard' where occasion = 'pre';
-        insert into reported_comparison by name select subject, grade, year, group_type, group_value, 40 as reported_mean,
-            estimate - 40 as difference from scale_trends {here} and group_type = 'all'""",
+        insert into reported_comparison by name select subject, grade, year, group_type, group_value,
+            40 as reported_mean, estimate - 40 as difference from scale_trends {here} and group_type = 'all'""",
     )
     expected = {
         "Final figures were revised": "constructor: 1 in 2015",
