@@ -133,14 +133,14 @@ def test_many_series_all_get_a_trend_and_the_troubled_ones_the_detail(study, tmp
     assert "constructor, grade 24<" in report.figures["methods"]
 
 
-def test_the_manual_lists_the_notices_and_its_example_runs(study, report, tmp_path, monkeypatch):
+def test_the_manual_lists_the_notices_and_its_example_runs(study, tmp_path, monkeypatch):
     page = (PROJECT / "docs" / "report.md").read_text()
     kinds = yaml.safe_load((PACKAGE / "report" / "notices.yml").read_text())
     assert [kind["title"] for kind in kinds if f"| {kind['title']} |" not in page] == []
     (tmp_path / "published").symlink_to(study.folder / "published")
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    assert (tmp_path / "report.html").read_text() == report.html
+    assert (tmp_path / "report.html").read_text() == (study.folder / "published/latest/report.html").read_text()
 
 
 _INSPECTION = """<!doctype html><iframe src="report.html" width="380" height="800"></iframe><pre></pre><script>

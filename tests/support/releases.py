@@ -3,6 +3,7 @@
 import sys
 from datetime import datetime
 from pathlib import Path
+from unittest import mock
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -70,7 +71,8 @@ def release(folder, rows, format_version=history.FORMAT_VERSION, trends=TRENDS):
                 parquet.write_table(
                     pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in content], schema), file
                 )
-        publish(study, plan.release_id, [trends, RELEASES])
+        with mock.patch("anchorline.publishing.release.write_report"):  # It needs all the published tables.
+            publish(study, plan.release_id, [trends, RELEASES])
     folders.point_latest_at_newest(study)
     return study.latest
 

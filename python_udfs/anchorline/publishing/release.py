@@ -13,6 +13,7 @@ from anchorline.publishing.database import DATABASE, write_database
 from anchorline.publishing.jsonstat import write_jsonstat
 from anchorline.publishing.tables import Table, write_dictionary
 from anchorline.publishing.workbook import write_workbook
+from anchorline.report import write_report
 from anchorline.study import Study
 
 
@@ -39,6 +40,7 @@ def _write_formats(tables: list[Table], folder: Path) -> None:
 
         # The workbook holds the GIL while DuckDB writes the rest.
         jobs = [pool.submit(write, write_workbook, tables)]
+        jobs += [pool.submit(write_report, folder / DATABASE, folder / "report.html")]
         jobs += [pool.submit(write, write_csv, table) for table in tables]
         jobs += [pool.submit(write, write_jsonstat, table) for table in tables if table.dimensions]
         for job in jobs:
