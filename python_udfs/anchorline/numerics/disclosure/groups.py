@@ -11,7 +11,7 @@ from anchorline.numerics.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class Groups:
-    """Group 0 is the whole cohort. The groups of one grouping share no cell."""
+    """Group 0 is the whole cohort. Each cell is in exactly one group of each grouping."""
 
     membership: sparse.csr_array  # (groups, cells), of 0 and 1
     groupings: Integers  # (groups,) numbered from 0

@@ -1,10 +1,13 @@
 """Hides small groups, and as few others as will keep a reader from working the small ones out."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
 from anchorline.numerics.disclosure.groups import Groups, Released
 from anchorline.numerics.disclosure.span import Span
+from anchorline.numerics.disclosure.ties import tied_sets
 
 
 def hidden_groups(groups: Groups, minimum: int, released: Released, withheld: Flags | bool = False) -> Flags:
@@ -19,14 +22,22 @@ def hidden_groups(groups: Groups, minimum: int, released: Released, withheld: Fl
     sizes_shown[0] = groups.sizes[0]
     is_small = ((groups.sizes > 0) & (groups.sizes < minimum)) | ((sizes_shown > 0) & (sizes_shown < minimum))
     stays_hidden = _stays_hidden(groups, minimum, released)
-    for group in np.flatnonzero(stays_hidden & np.logical_not(withheld) & (groups.sizes >= minimum)):
+    is_forbidden = stays_hidden & np.logical_not(withheld) & (groups.sizes >= minimum)
+    for group in np.flatnonzero(is_forbidden):
         span.forbid(groups.occupied_cells[group])
 
     is_hidden = is_small | stays_hidden | withheld
     # What is offered last is what gets hidden: small groups before large, and new ones before those already out.
     order = np.lexsort((-groups.sizes, ~released.is_shown))
+    sets = tied_sets(groups, minimum, stands_alone=is_forbidden).tolist()
+    waiting = Counter(sets)
+    cells: dict[int, list[int]] = defaultdict(list)
     for group in order[~is_hidden[order]].tolist():
-        is_hidden[group] = not span.add_if_safe(groups.occupied_cells[group])
+        cells[sets[group]] += groups.occupied_cells[group]
+        waiting[sets[group]] -= 1
+        # Tied groups reveal nothing until the last of them is published.
+        if not waiting[sets[group]]:
+            is_hidden[group] = not span.add_if_safe(cells[sets[group]])
     return is_hidden
 
 
