@@ -41,8 +41,26 @@ def test_no_hidden_group_of_a_large_hierarchy_is_a_combination_of_published_ones
     assert np.abs(rows[~is_hidden].T @ combinations - rows[is_hidden].T).max(axis=0).min() > 1e-6
 
 
+@pytest.mark.parametrize("groupings", DESIGNS)
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 10**6))
+def test_the_shortcuts_agree_with_offering_every_group_in_turn(groupings, seed):
+    rng = np.random.default_rng(seed)
+    groups, _ = groups_of(random_pupils(rng, schools=40, mean_size=15), groupings)
+    was_hidden = (rng.random(len(groups.sizes)) < 0.03) & (groups.sizes < groups.sizes[0])
+    released = Released(np.r_[groups.sizes[0], np.full(len(was_hidden) - 1, np.nan)], was_hidden, 6)
+
+    plain = span.Span(groups.counts.tolist(), 6)
+    for group in np.flatnonzero(was_hidden & (groups.sizes >= 6)):
+        plain.forbid(groups.occupied_cells[group])
+    is_hidden = was_hidden | (groups.sizes < 6)
+    for group in np.argsort(-groups.sizes, kind="stable"):
+        is_hidden[group] = is_hidden[group] or not plain.add_if_safe(groups.occupied_cells[group])
+    assert (hidden_groups(groups, 6, released) == is_hidden).all()
+
+
 def test_a_search_that_is_cut_short_errs_towards_hiding(monkeypatch):
-    monkeypatch.setattr(span, "_SEARCH_STEPS", 0)
+    monkeypatch.setattr(span, "_TRIES", 0)
     for seed in range(20):
         groups, _ = groups_of(random_pupils(np.random.default_rng(seed), schools=7, mean_size=7), DESIGNS[3])
         is_hidden = hidden_groups(groups, 5, nothing_released(groups))

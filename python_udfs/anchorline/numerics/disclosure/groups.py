@@ -29,12 +29,24 @@ class Groups:
         return [cells[starts[group] : starts[group + 1]] for group in range(len(self.groupings))]
 
     @cached_property
-    def nesting(self) -> tuple[Integers, Integers]:
+    def _nesting(self) -> tuple[Integers, Integers]:
         """Every pair of a group and another that it holds entirely."""
         shared = sparse.coo_array((self.membership * self.counts) @ self.membership.T)
         outer, inner = shared.coords
         is_nested = (shared.data == self.sizes[inner]) & (shared.data > 0) & (outer != inner)
         return outer[is_nested], inner[is_nested]
+
+    def totals_inside(self, values: Floats | Integers) -> Floats:
+        """(groups, groupings): the sum of the values of the groups that each holds."""
+        outer, inner = self._nesting
+        totals = np.zeros((len(self.groupings), self.groupings.max() + 1))
+        np.add.at(totals, (outer, self.groupings[inner]), values[inner])
+        return totals
+
+    def are_sums_of(self, is_part: Flags) -> Flags:
+        """Whether each group is made up of two or more of these parts, from one grouping."""
+        is_filled = self.totals_inside(self.sizes * is_part) == self.sizes[:, None]
+        return (is_filled & (self.totals_inside(is_part.astype(np.int64)) > 1)).any(axis=1)
 
 
 @dataclass(frozen=True)

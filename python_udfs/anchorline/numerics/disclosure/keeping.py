@@ -19,9 +19,7 @@ def kept_groups(groups: Groups, minimum: int, released: Released, is_hidden: Fla
     is_kept = can_be_kept & (change < minimum)
 
     # An outer group less its updated inner groups is its kept inner groups, as they are now.
-    outer, inner = groups.nesting
-    unseen = np.zeros((len(change), groups.groupings.max() + 1))
-    np.add.at(unseen, (outer, groups.groupings[inner]), (change * changed_a_little)[inner])
+    unseen = groups.totals_inside(change * changed_a_little)
     is_kept |= can_be_kept & ((unseen > 0) & (unseen < minimum)).any(axis=1)
 
     # The same goes for the whole cohort, so a kept group must not be the only one of its grouping left to subtract.

@@ -9,14 +9,15 @@ over blocks that are orthogonal to every published group. A vector can be formed
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-Check = dict[int, int]  # block: coefficient
+Sparse = dict[int, int]  # the non-zero coefficients, by block or by check
+Step = tuple[Sparse, Sparse]  # a check, and how much of it each check loses
 
 # Arithmetic modulo a large prime is exact, and its numbers do not grow.
 _PRIME = 2**61 - 1
-# Finding the lightest combination is NP-hard. A group that this many steps cannot prove safe is hidden.
-_SEARCH_STEPS = 300
+# Finding the lightest combination is NP-hard. A group that this many tries cannot prove safe is hidden.
+_TRIES = 300
 
 
 class Span:
@@ -26,16 +27,16 @@ class Span:
         self._minimum = minimum
         self._block_of = [0] * len(counts)
         self._pupils = [sum(counts)]
-        self._checks: dict[int, Check] = {0: {0: 1}}
+        self._checks: dict[int, Sparse] = {0: {0: 1}}
         self._checks_of: list[set[int]] = [{0}]
-        self._steps_left = 0
+        self._tries_left = 0
 
     def add_if_safe(self, cells: Iterable[int]) -> bool:
         failures = self._failures(self._blocks(cells))
         if not failures:
             return True
-        self._steps_left = _SEARCH_STEPS
-        if self._can_be_matched(failures, {}, self._minimum - 1, frozenset()):
+        self._tries_left = _TRIES
+        if self._can_be_matched(failures, [], self._minimum - 1, frozenset()):
             return False
         self._include(failures)
         return True
@@ -62,7 +63,7 @@ class Span:
             blocks.append(block)
         return blocks
 
-    def _new_block(self, pupils: int, rest_of_check: Check) -> int:
+    def _new_block(self, pupils: int, rest_of_check: Sparse) -> int:
         block = len(self._pupils)
         self._pupils.append(pupils)
         self._checks[block] = {block: 1, **rest_of_check}
@@ -97,14 +98,12 @@ class Span:
                 else:
                     self._checks_of[block].discard(number)
 
-    def _can_be_matched(
-        self, failures: Mapping[int, int], changed: Mapping[int, Check], budget: int, barred: frozenset[int]
-    ) -> bool:
+    def _can_be_matched(self, failures: Sparse, steps: list[Step], budget: int, barred: frozenset[int]) -> bool:
         """Whether some vector over at most `budget` pupils fails the checks just as the group does.
 
         Such a vector is the group plus a combination of published ones. It must use a block of every failed check, so
-        the search branches on the blocks of one check. `changed` overrides the checks that earlier choices have
-        altered, and `barred` blocks were tried on another branch.
+        the search branches on the blocks of one check. `steps` are the eliminations of the blocks chosen so
+        far, applied only to the checks that get looked at. `barred` blocks were tried on another branch.
         """
         if not failures:
             return True
@@ -112,7 +111,7 @@ class Span:
         unspent: dict[int, int] = {}
         least_needed = 0
         for number in failures:
-            check = changed.get(number) or self._checks[number]
+            check = self._check_after(steps, number)
             choices[number] = blocks = [b for b in check if self._pupils[b] <= budget and b not in barred]
             # Each check claims pupils from all its blocks, and no pupil is claimed twice.
             claim = min([unspent.setdefault(b, self._pupils[b]) for b in blocks], default=budget + 1)
@@ -121,43 +120,45 @@ class Span:
                 return False
             for block in blocks:
                 unspent[block] -= claim
-        self._steps_left -= 1
-        if self._steps_left < 0:
+        self._tries_left -= 1
+        if self._tries_left < 0:
             return True
         narrowest = min(choices, key=lambda number: len(choices[number]))
+        check = self._check_after(steps, narrowest)
         for block in sorted(choices[narrowest], key=self._pupils.__getitem__):
-            remaining = self._after_using(block, narrowest, failures, changed)
-            if self._can_be_matched(*remaining, budget - self._pupils[block], barred):
+            # The block takes whatever value this check needs, and so leaves all the others.
+            inverse = _inverse(check[block])
+            pivot = {other: coefficient * inverse % _PRIME for other, coefficient in check.items()}
+            shares = self._shares_after(steps, block)
+            left = _subtract(failures, failures[narrowest] * inverse % _PRIME, shares)
+            if self._can_be_matched(left, [*steps, (pivot, shares)], budget - self._pupils[block], barred):
                 return True
             barred |= {block}
         return False
 
-    def _after_using(
-        self, block: int, spent: int, failures: Mapping[int, int], changed: Mapping[int, Check]
-    ) -> tuple[dict[int, int], dict[int, Check]]:
-        """The failures and checks that are left once the block takes whatever value the spent check needs."""
-        failures, changed = dict(failures), dict(changed)
-        pivot = changed.get(spent) or self._checks[spent]
-        inverse = _inverse(pivot[block])
-        failure = failures.pop(spent)
-        changed[spent] = {}
-        for number in self._checks_of[block] | changed.keys():
-            check = changed.get(number, self._checks[number])
-            if block in check:
-                factor = check[block] * inverse
-                changed[number] = _subtract(check, factor, pivot)
-                if left := (failures.pop(number, 0) - factor * failure) % _PRIME:
-                    failures[number] = left
-        return failures, changed
+    def _check_after(self, steps: list[Step], number: int) -> Sparse:
+        check = self._checks[number]
+        for pivot, shares in steps:
+            if number in shares:
+                check = _subtract(check, shares[number], pivot)
+        return check
+
+    def _shares_after(self, steps: list[Step], block: int) -> Sparse:
+        """The block's coefficient in each check that has it."""
+        shares = {number: self._checks[number][block] for number in self._checks_of[block]}
+        for pivot, earlier_shares in steps:
+            if block in pivot:
+                shares = _subtract(shares, pivot[block], earlier_shares)
+        return shares
 
 
 def _inverse(value: int) -> int:
     return value if value in (1, _PRIME - 1) else pow(value, -1, _PRIME)
 
 
-def _subtract(check: Check, factor: int, pivot: Check) -> Check:
-    difference = dict(check)
-    for block, coefficient in pivot.items():
-        if value := (difference.pop(block, 0) - factor * coefficient) % _PRIME:
-            difference[block] = value
+def _subtract(vector: Sparse, factor: int, other: Sparse) -> Sparse:
+    difference = dict(vector)
+    for key, coefficient in other.items():
+        if value := (difference.pop(key, 0) - factor * coefficient) % _PRIME:
+            difference[key] = value
     return difference

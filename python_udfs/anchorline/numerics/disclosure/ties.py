@@ -14,8 +14,8 @@ from anchorline.numerics.arrays import Flags, Integers
 from anchorline.numerics.disclosure.groups import Groups
 
 
-def tied_sets(groups: Groups, minimum: int, stands_alone: Flags) -> Integers:
-    """The number of each group's set."""
+def tied_sets(groups: Groups, minimum: int, is_unused: Flags, stands_alone: Flags) -> Integers:
+    """The number of each group's set. Unused groups start as one set, since each has the multiplier zero."""
     is_occupied = groups.counts > 0
     counts = groups.counts[is_occupied]
     group, cell = groups.membership.nonzero()
@@ -23,7 +23,7 @@ def tied_sets(groups: Groups, minimum: int, stands_alone: Flags) -> Integers:
     group_of[groups.groupings[group], cell] = group
     group_of = group_of[1:, is_occupied]
 
-    sets = np.arange(len(groups.sizes))
+    sets = np.unique(np.where(is_unused, -1, np.arange(len(is_unused))), return_inverse=True)[1]
     # Sums of random tags tell cells apart as well as their lists of sets would.
     tags = np.random.default_rng(0).integers(2**64, size=len(sets), dtype=np.uint64)
     while len(counts):
