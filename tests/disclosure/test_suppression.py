@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +9,8 @@ from anchorline.numerics.disclosure import span
 from anchorline.numerics.disclosure.groups import Released
 from anchorline.numerics.disclosure.keeping import kept_groups
 from anchorline.numerics.disclosure.suppression import hidden_groups
+from anchorline.refusal import Refusal
+from anchorline.udfs.disclosure import protect_groups
 from support.hierarchies import groups_of, isolated_cells, nothing_released, random_pupils
 
 NESTED = [["school"], ["municipality"], ["county"]]
@@ -65,6 +68,20 @@ def test_a_search_that_is_cut_short_errs_towards_hiding(monkeypatch):
         groups, _ = groups_of(random_pupils(np.random.default_rng(seed), schools=7, mean_size=7), DESIGNS[3])
         is_hidden = hidden_groups(groups, 5, nothing_released(groups))
         assert isolated_cells(groups.membership.toarray()[~is_hidden], groups.counts, 5) is None
+
+
+def test_groupings_that_are_too_much_work_are_refused_by_name(monkeypatch):
+    monkeypatch.setattr(span, "_WORK", 0)
+    groups, names = groups_of(random_pupils(np.random.default_rng(0), schools=7, mean_size=7), DESIGNS[3])
+    nothing = pa.nulls(len(names), pa.int32())
+    table = {
+        "group_type": [f"type {number}" for number in groups.groupings],
+        "cell_ids": groups.occupied_cells,
+        **dict.fromkeys(["was_listed", "was_kept"], np.zeros(len(names), bool)),
+        **dict.fromkeys(["pupil_count", "exempt", "absent"], nothing),
+    }
+    with pytest.raises(Refusal, match=r"'type 1', 'type 2'.*Drop"):
+        protect_groups(pa.table({"pupil_count": groups.counts}), pa.table(table), 5, None)
 
 
 def release(sizes, last=None, minimum=10):

@@ -9,7 +9,9 @@ from scipy import sparse
 from anchorline.numerics.arrays import Flags
 from anchorline.numerics.disclosure.groups import Groups, Released
 from anchorline.numerics.disclosure.keeping import kept_groups
+from anchorline.numerics.disclosure.span import TooEntangled
 from anchorline.numerics.disclosure.suppression import hidden_groups
+from anchorline.refusal import Refusal
 from anchorline.udfs.declare import rows, udf
 
 _COUNTS = "pupil_count integer, exempt integer, absent integer"
@@ -39,7 +41,14 @@ def protect_groups(cells: pa.Table, groups: pa.Table, minimum: int, released_min
         counted = Groups(membership, groupings, cells[count].to_numpy().astype(np.int64))
         sizes = groups[count].to_numpy().astype(float)
         released = Released(sizes, was_listed & np.isnan(sizes), released_minimum or 0, kept_any)
-        is_hidden = hidden_groups(counted, minimum, released, withheld)
+        try:
+            is_hidden = hidden_groups(counted, minimum, released, withheld)
+        except TooEntangled:
+            names = ", ".join(f"'{name}'" for name in groups["group_type"].unique().to_pylist()[1:])
+            raise Refusal(
+                f"The groupings {names} cut across each other too finely for their small groups to be proved safe. "
+                "Drop the finest crossing from `groups`, or merge some of its values."
+            ) from None
         is_kept = kept_groups(counted, minimum, released, is_hidden)
         return is_hidden, is_kept, pa.array(np.where(is_kept, sizes, counted.sizes).astype(np.int32), mask=is_hidden)
 

@@ -18,6 +18,12 @@ Step = tuple[Sparse, Sparse]  # a check, and how much of it each check loses
 _PRIME = 2**61 - 1
 # Finding the lightest combination is NP-hard. A group that this many tries cannot prove safe is hidden.
 _TRIES = 300
+# Coefficients handled in all. Ordinary groupings of a national cohort need under a thousandth of this.
+_WORK = 30_000_000
+
+
+class TooEntangled(Exception):
+    """The groupings cross so finely that judging them all would take hours."""
 
 
 class Span:
@@ -30,6 +36,7 @@ class Span:
         self._checks: dict[int, Sparse] = {0: {0: 1}}
         self._checks_of: list[set[int]] = [{0}]
         self._tries_left = 0
+        self._work_left = _WORK
 
     def add_if_safe(self, cells: Iterable[int]) -> bool:
         failures = self._failures(self._blocks(cells))
@@ -91,7 +98,7 @@ class Span:
         for block in pivot:
             self._checks_of[block].discard(spent)
         for number, failure in failures.items():
-            check = self._checks[number] = _subtract(self._checks[number], failure * inverse, pivot)
+            check = self._checks[number] = self._subtract(self._checks[number], failure * inverse, pivot)
             for block in pivot:
                 if block in check:
                     self._checks_of[block].add(number)
@@ -130,7 +137,7 @@ class Span:
             inverse = _inverse(check[block])
             pivot = {other: coefficient * inverse % _PRIME for other, coefficient in check.items()}
             shares = self._shares_after(steps, block)
-            left = _subtract(failures, failures[narrowest] * inverse % _PRIME, shares)
+            left = self._subtract(failures, failures[narrowest] * inverse % _PRIME, shares)
             if self._can_be_matched(left, [*steps, (pivot, shares)], budget - self._pupils[block], barred):
                 return True
             barred |= {block}
@@ -140,7 +147,7 @@ class Span:
         check = self._checks[number]
         for pivot, shares in steps:
             if number in shares:
-                check = _subtract(check, shares[number], pivot)
+                check = self._subtract(check, shares[number], pivot)
         return check
 
     def _shares_after(self, steps: list[Step], block: int) -> Sparse:
@@ -148,17 +155,19 @@ class Span:
         shares = {number: self._checks[number][block] for number in self._checks_of[block]}
         for pivot, earlier_shares in steps:
             if block in pivot:
-                shares = _subtract(shares, pivot[block], earlier_shares)
+                shares = self._subtract(shares, pivot[block], earlier_shares)
         return shares
+
+    def _subtract(self, vector: Sparse, factor: int, other: Sparse) -> Sparse:
+        self._work_left -= len(vector) + len(other)
+        if self._work_left < 0:
+            raise TooEntangled
+        difference = dict(vector)
+        for key, coefficient in other.items():
+            if value := (difference.pop(key, 0) - factor * coefficient) % _PRIME:
+                difference[key] = value
+        return difference
 
 
 def _inverse(value: int) -> int:
     return value if value in (1, _PRIME - 1) else pow(value, -1, _PRIME)
-
-
-def _subtract(vector: Sparse, factor: int, other: Sparse) -> Sparse:
-    difference = dict(vector)
-    for key, coefficient in other.items():
-        if value := (difference.pop(key, 0) - factor * coefficient) % _PRIME:
-            difference[key] = value
-    return difference

@@ -2,8 +2,8 @@
 
 Take two groups of one grouping, and cells that are alike in every other grouping. A combination that gives the two
 groups different multipliers is non-zero on one side of each such set of cells. If the smaller sides add up to the
-minimum, it isolates too many pupils to matter. Tying groups makes more cells alike, so ties snowball, and a grouping that
-cuts freely across the others ends as a single set. Elimination would fill in badly on just those.
+minimum, it isolates too many pupils to matter. Tying groups makes more cells alike, so ties snowball, and a grouping
+that cuts freely across the others ends as a single set. Elimination would fill in badly on just those.
 """
 
 import numpy as np
