@@ -150,7 +150,8 @@ def _fill_grid(
     grid = np.full((len(numbers), len(pupils)), _NO_ROW, np.uint8)
     grid.ravel()[cells] = scores[kinds]
     if np.count_nonzero(grid != _NO_ROW) < len(cells):
-        place, row = divmod(int(np.bincount(cells).argmax()), len(pupils))
+        distinct, repeats = np.unique(cells, return_counts=True)
+        place, row = divmod(int(distinct[repeats.argmax()]), len(pupils))
         raise BadInput(
             f"{_pupil(pupils, row)} has item {names[numbers[place]]!r} more than once. Remove the duplicate rows, "
             "or list under `by` the columns that tell the tests apart."

@@ -30,7 +30,10 @@ def find_notices(published: Published) -> list[Notice]:
     for kind in yaml.safe_load(Path(__file__).with_suffix(".yml").read_text(encoding="utf-8")):
         rows = published.rows(f"""
             select min(series) as series, min(text, {_TEXTS_OF_A_SERIES}) as texts, count(distinct text) as text_count
-            from ({kind["query"]}) as found (subject, grade, text) join series using (subject, grade)
+            from (
+                select subject, grade, coalesce(text, 'see the table') as text
+                from ({kind["query"]}) as found (subject, grade, text)
+            ) join series using (subject, grade)
             group by subject, grade order by series""")
         findings = []
         for row in rows:

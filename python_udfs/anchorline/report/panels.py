@@ -4,16 +4,17 @@ A row has `series`, `x` and `y`, and as its mark needs them `low`, `high`, `line
 reach Vega only as `text`, never as keys or in expressions.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 from anchorline.report.charts import BLUE, GREY, INK, render
 from anchorline.report.published import Row, Series
 
 _FIGURE_WIDTH = 840
+_YEAR_WIDTH = 30
 _PANELS_ON_A_SHEET = 12  # so that a printed page never has to cut one
 _NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}  # a wrapped facet ignores null
 _FIELDS = ("x", "y", "low", "high", "line", "text", "size")
@@ -68,10 +69,10 @@ def bubbles(rows: list[Row], label: str | None = None, colour: str = BLUE) -> La
 
 
 def band(rows: list[Row], label: str | None = None, colour: str = BLUE) -> list[Layer]:
-    """A year with no neighbour would have no width, and gets a bar instead."""
+    """Rows come in order of series and year. A year with no neighbour would have no width, and gets a bar."""
     spans = [row | {"y": row["low"]} for row in rows]
-    known = {(row["series"], row["line"], row["x"]): row for row in spans if row["y"] is not None}
-    lone = [row for (*line, x), row in known.items() if (*line, x - 1) not in known and (*line, x + 1) not in known]
+    runs = [list(run) for _, run in groupby(spans, lambda row: (row["series"], row["line"], row["y"] is None))]
+    lone = [run[0] for run in runs if len(run) == 1]
     style, high = {"color": colour, "opacity": 0.16}, {"y2": {"field": "high"}}
     return [
         Layer(spans, {"type": "area"} | style, high | {"detail": _number("line")}, label),
@@ -111,12 +112,14 @@ def draw(
     drawn = {row["series"] for layer in layers if _is_data(layer) for row in layer.rows if row["y"] is not None}
     if not drawn:
         return
-    y_spans = _spans(layers, drawn, "y", "high")
-    y_span = _widest(y_spans)
+    y_spans = _y_spans(layers, drawn)
+    y_span = min(low for low, _ in y_spans.values()), max(high for _, high in y_spans.values())
     # Series on unlike scales would flatten each other on one axis.
     has_own_axes = y_span[1] - y_span[0] > 3 * max(high - low for low, high in y_spans.values())
-    x_span = _widest(_spans(layers, drawn, "x"))
     columns = _columns(series)
+    x = _x_encoding(
+        axes, sorted({row["x"] for layer in layers for row in layer.rows if row.get("x") is not None}), _width(columns)
+    )
 
     marks = [
         replace(layer, rows=[row for row in layer.rows if row["series"] in drawn]) for layer in layers if layer.mark
@@ -125,11 +128,11 @@ def draw(
         ends = [{"series": number, "y": y} for number, span in y_spans.items() for y in span]
         marks.append(Layer(ends, {"type": "point", "opacity": 0}, {"x": None}))
     notes = [{"series": each.number, "text": "Nothing to show"} for each in series if each.number not in drawn]
-    marks += [_heading(series, _FIGURE_WIDTH // columns - 30), _note(notes)]
+    marks += [_heading(series, _width(columns) + 8), _note(notes)]
     sheets = []
     for start in range(0, len(series), _PANELS_ON_A_SHEET):
         on_sheet = {each.number for each in series[start : start + _PANELS_ON_A_SHEET]}
-        sheets.append(render(_spec(marks, on_sheet, columns, axes, x_span, None if has_own_axes else y_span)))
+        sheets.append(render(_spec(marks, on_sheet, columns, axes, x, None if has_own_axes else y_span)))
     legend = list({layer.label: layer for layer in layers if layer.label}.values())
     yield Figure(key, title, reading, tables, legend, sheets, has_own_axes)
 
@@ -138,16 +141,12 @@ def _is_data(layer: Layer) -> bool:
     return bool(layer.mark) and None not in layer.encoding.values()
 
 
-def _spans(layers: list[Layer], drawn: set[int], *names: str) -> dict[int, tuple[float, float]]:
+def _y_spans(layers: list[Layer], drawn: set[int]) -> dict[int, tuple[float, float]]:
     values: dict[int, list[float]] = defaultdict(list)
     for layer in layers:
         for row in layer.rows:
-            values[row["series"]] += [row[name] for name in names if row.get(name) is not None]
+            values[row["series"]] += [row[name] for name in ("y", "high") if row.get(name) is not None]
     return {number: (min(values[number]), max(values[number])) for number in sorted(drawn)}
-
-
-def _widest(spans: dict[int, tuple[float, float]]) -> tuple[float, float]:
-    return min(low for low, _ in spans.values()), max(high for _, high in spans.values())
 
 
 def _columns(series: list[Series]) -> int:
@@ -173,16 +172,21 @@ def _note(rows: list[Row]) -> Layer:
     return Layer(rows, {"type": "text", "color": GREY}, {"x": None, "y": None, "text": {"field": "text"}})
 
 
-def _x_encoding(axes: Axes, span: tuple[float, float], width: int) -> dict[str, Any]:
+def _width(columns: int) -> int:
+    return min(_FIGURE_WIDTH // columns - 38, 560)
+
+
+def _x_encoding(axes: Axes, values: list[float], width: int) -> dict[str, Any]:
+    first, last = values[0], values[-1]
     if axes.x_title:
-        return {
-            "scale": {"domain": span, "padding": 14, "nice": False},
-            "axis": {"title": axes.x_title, "tickCount": 6},
-        }
-    first, last = math.ceil(span[0]), math.floor(span[1])
-    step = math.ceil((last - first + 1) * 30 / width)
-    axis = {"title": None, "format": "d", "values": list(range(last, first - 1, -step))[::-1], "labelFlush": False}
-    return {"scale": {"domain": [span[0] - 0.3, span[1] + 0.3], "nice": False}, "axis": axis}
+        scale = {"domain": [first, last], "padding": 14, "nice": False}
+        return {"scale": scale, "axis": {"title": axes.x_title, "tickCount": 6}}
+    years: list[float] = []
+    for year in reversed(values):
+        if year == int(year) and (not years or (years[-1] - year) / (last - first + 0.6) * width >= _YEAR_WIDTH):
+            years.append(year)
+    axis = {"title": None, "format": "d", "values": years, "labelFlush": False, "labelOverlap": False}
+    return {"scale": {"domain": [first - 0.3, last + 0.3], "nice": False}, "axis": axis}
 
 
 def _spec(
@@ -190,13 +194,12 @@ def _spec(
     series: set[int],
     columns: int,
     axes: Axes,
-    x_span: tuple[float, float],
+    x: dict[str, Any],
     y_span: tuple[float, float] | None,
 ) -> dict[str, Any]:
-    width = min(_FIGURE_WIDTH // columns - 38, 560)
     y_scale = {"zero": False, "nice": False, "padding": 8} | ({"domain": y_span} if y_span else {})
     position = {
-        "x": _number("x") | _x_encoding(axes, x_span, width),
+        "x": _number("x") | x,
         "y": _number("y") | {"scale": y_scale, "axis": {"title": None, "tickCount": 5} | axes.y},
     }
     rows, specs = [], []
@@ -217,7 +220,7 @@ def _spec(
         "facet": {"field": "series", "type": "ordinal", "header": _NO_HEADER},
         "columns": columns,
         "spacing": {"row": 20, "column": 18},
-        "spec": {"width": width, "height": {1: 220, 2: 190, 3: 150}.get(columns, 110), "layer": specs},
+        "spec": {"width": _width(columns), "height": {1: 220, 2: 190, 3: 150}.get(columns, 110), "layer": specs},
         "resolve": {
             "axis": {"x": "independent", "y": "independent"},
             "scale": {"y": "shared" if y_span else "independent"},

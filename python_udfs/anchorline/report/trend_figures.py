@@ -10,7 +10,8 @@ from anchorline.report.published import Published, Row, Series
 
 POINTS = Axes("Scale points")
 INTERVAL = "estimate as y, ci_lower as low, ci_upper as high"
-_VALUE = {"color": INK, "fontSize": 11, "fontWeight": "bold"}
+_BOLD = {"color": INK, "fontSize": 11, "fontWeight": "bold"}
+_VALUE = (_BOLD | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}, _BOLD)  # a halo, then the text
 _MOST_GROUPINGS = 4
 # Colour, shape and dash all differ, so that a grey print can be read too.
 _GROUP_STYLES = [
@@ -75,8 +76,7 @@ def trends(published: Published, series: list[Series]) -> Iterator[Figure]:
             panels.lines(means),
             panels.dots([row for row in known if not row["is_provisional"]], "Final"),
             panels.dots([row for row in known if row["is_provisional"]], "Provisional", fill="white", size=36),
-            panels.texts(above, dy=-11, **_VALUE),
-            panels.texts(below, dy=12, **_VALUE),
+            *(panels.texts(rows, dy=dy, **style) for rows, dy in ((above, -12), (below, 13)) for style in _VALUE),
             *points_frame(published, series),
         ],
         POINTS,
