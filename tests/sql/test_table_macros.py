@@ -42,7 +42,8 @@ def test_the_figures_are_those_of_a_study(session, built_study, macro, published
 
 
 def test_the_item_parameters_are_those_of_a_study(session, built_study):
-    ours = "from (select distinct unnest(items, recursive := true) from anchorline_calibrate('responses')) order by all"
+    steps = "select unnest(items, recursive := true) from anchorline_calibrate('responses')"
+    ours = f"select distinct * from ({steps}) order by all"
     theirs = built_study.published("from item_parameters where method = 'fcip' order by item, step")
     assert_same(session.execute(ours).df(), theirs, ["item", "step", "discrimination", "difficulty"])
 
