@@ -19,7 +19,7 @@ in_part as (
     select
         *,
         lowest_score > 0 and score_count > 1 and not has_declared_max as lacks_zero,
-        count(*) filter (lacks_zero) over part as lacking_zero_count,
+        sum(lacks_zero::integer) over part as lacking_zero_count,
         count(*) over part as column_count,
         sum(score_sum) over part as part_sum,
         sum(highest_score) over part as part_highest

@@ -41,7 +41,7 @@ histories as (
         *,
         min(year) over (partition by scale_id, grade, item) as first_year,
         -- A grade on another's scale can use what that grade has answered in the same year.
-        min(year) filter (grade = scale_grade and may_link) over (partition by scale_id, item) as set_from
+        min(case when grade = scale_grade and may_link then year end) over (partition by scale_id, item) as set_from
     from usable
 ),
 

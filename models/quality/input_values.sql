@@ -6,7 +6,7 @@ series_items as (
     select * from {{ ref('series_items') }}
 )
 
-select  -- noqa: AM04
+select
     export_values.*,
     series_items.declared_max_score,
     series_items.max_score,

@@ -27,7 +27,7 @@ named as (
 placed as (
     select
         *,
-        max(base_year) filter (base_year <= first_base) over (partition by subject, grade) as continued,
+        max(case when base_year <= first_base then base_year end) over (partition by subject, grade) as continued,
         case when base_year is null or base_year = continued then first_base else base_year end as scale_year
     from named
 )

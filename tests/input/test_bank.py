@@ -74,3 +74,15 @@ def test_the_first_year_links_to_the_newest_scale_of_the_bank(tmp_path):
     assert models.rows("select item from bank_items where base_year = 2024 order by 1") == [("x",), ("y",)]
     (problem,) = models.problems()
     assert "shares 2 anchor items with the item bank" in problem
+
+
+def test_published_item_parameters_read_back_as_the_items_that_were_fitted(built_study):
+    own = SeriesSettings(item_bank={"file": "item_parameters.csv", "form": "difficulty", "d": 1})
+    problems = []
+    bank = read_bank(built_study.folder / "published/latest/item_parameters.csv", own, "all", "all", problems)
+    fitted = built_study.private("select distinct unnest(items, max_depth := 2) from calibrated_cohorts")
+    assert problems == [] and len(bank) == len(fitted) > 0
+    for item in bank:
+        (wanted,) = fitted[fitted.item == item["item"]].itertuples()
+        assert item["scores"] == list(wanted.scores)
+        assert [item["slope"], *item["intercepts"]] == pytest.approx([wanted.slope, *wanted.intercepts], abs=1e-6)

@@ -90,6 +90,7 @@ ORDINARY = {
     "trailing_commas.csv": csv().replace("\n", ",\n").replace(",\n", "\n", 1),
     "r_row_numbers.csv": csv(index=True, na_rep="NA", quoting=2),
     "r_write_table.txt": csv(index=True, index_label=False, sep="\t", na_rep="NA"),
+    "space_and_quotes.csv": csv(sep=";", quoting=1).replace(";", "; "),
     "dots.csv": csv(na_rep="."),
     "floats.csv": csv(FLOATS),
     "decimal_commas.csv": csv(FLOATS, sep=";", decimal=","),

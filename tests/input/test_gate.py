@@ -85,6 +85,7 @@ FAULTS = {
     "replicates": (LATER.assign(weight=1), "`replicates` needs a weight column and the columns rw1"),
     "exempt": (with_cell("exempt", "maybe", LATER.assign(exempt=0)), "'maybe' is neither yes nor no"),
     "joined": (LATER, "is a second score, since items.csv makes this the same item"),
+    "names": (LATER.assign(gender=LATER.pupil_id), "'p2015-0' is the label of hardly more than one pupil"),
     "capitals": (LATER.rename(columns={ANCHORS[0]: ANCHORS[0].upper()}), "differ only in letter case"),
     "split_series": (LATER, "'split_series' and 'split series' differ only in punctuation"),
     "zeros": (LATER.assign(gender=np.resize(["01", "02"], 600)), "'1' and '01' differ only in leading zeros"),

@@ -49,6 +49,9 @@ def read_delimited(path: Path, source: str, known: Collection[str]) -> Sheet:
     if len(lines) == dialect.header_lines:
         return Sheet(source, dialect.headers, [Column.constant("", 0) for _ in dialect.headers], np.zeros(0, int))
     columns, skipped = _read_columns(path, encoding, dialect)
+    if any(f'{dialect.delimiter} "' in line for line in lines):
+        # Arrow takes a quotation mark after a space for part of the text.
+        columns = [c.with_texts(pc.replace_substring_regex(c.texts, r'^ +"(.*)" *$', r"\1")) for c in columns]
     return Sheet(source, dialect.headers, columns, _line_numbers(columns, skipped, dialect))
 
 

@@ -6,13 +6,15 @@ one of them. A design leaves that gap. Skipped items and unreached ends do not, 
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from anchorline.exports.sheet import Indices, Mask
+from anchorline.exports.sheet import Indices, Mask, rows_by_number
 
 _RARE_SHARE = 0.02
 _SMALLEST_BLOCK = 3
 _FEWEST_PUPILS = 3
 _GAP_RATIO = 0.35
+_WEAKER_SDS = 0.3
 _SEARCHED_PATTERNS = 3000
 
 
@@ -32,6 +34,32 @@ def infer_forms(is_given: Mask) -> Indices:
     for number, members in enumerate(sorted(forms, key=lambda members: -counts[members].sum())):
         form_of_pattern[members] = number
     return form_of_pattern[pattern_of_pupil]
+
+
+def merge_unfinished(forms: Indices, is_given: Mask, scores: NDArray[np.uint8]) -> Indices:
+    """Weak pupils who all gave up before the last part of a form have left blanks in it, not sat a shorter one.
+
+    A design gives its forms out regardless of ability, and a form with extra anchors is the smaller group.
+    """
+    members = rows_by_number(forms, forms.max() + 1)
+    items = np.array([is_given.take(rows, axis=1).any(axis=1) for rows in members])
+    sizes = np.bincount(forms)
+    is_within = (items.astype(np.float32) @ ~items.T == 0) & (sizes[:, None] < 1.1 * sizes)
+    np.fill_diagonal(is_within, False)
+
+    def mean_scores(form: int, on_items: Mask) -> NDArray[np.float64]:
+        chosen = np.ix_(on_items, members[form])
+        return scores[chosen].sum(axis=0) / np.maximum(1, is_given[chosen].sum(axis=0))
+
+    merged = np.arange(len(members))
+    for short in np.argsort(-items.sum(axis=1), kind="stable"):
+        if is_within[short].any():
+            full = is_within[short].argmax()
+            own, others = mean_scores(short, items[short]), mean_scores(full, items[short])
+            gap = (others.mean() - own.mean()) / max(np.r_[own, others].std(), 1e-9)
+            if gap > max(_WEAKER_SDS, 4 * np.sqrt(1 / len(own) + 1 / len(others))):
+                merged[short] = merged[full]
+    return np.unique(merged, return_inverse=True)[1][forms]
 
 
 def _distinct_patterns(is_given: Mask) -> tuple[Mask, Indices]:

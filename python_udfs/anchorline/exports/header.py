@@ -34,7 +34,7 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
     """The wide row that has the most known headers; the first, if several have."""
     widest = max(map(filled_count, rows), default=0)
     if not widest:
-        raise Unreadable(" is empty. Export it again, or remove it.")
+        raise Unreadable(f" is empty, at least for {SEARCHED_ROWS} lines. Export it again, or remove it.")
     wide = [number for number, row in enumerate(rows) if filled_count(row) > widest / 2]
     header = max(wide, key=lambda number: known_count(rows[number], known))
     for number in wide:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from anchorline.exports import sampling
-from anchorline.exports.forms import infer_forms
+from anchorline.exports.forms import infer_forms, merge_unfinished
 from anchorline.exports.pupils import BLANK, NOT_ADMINISTERED, NOT_REACHED, ZERO, Pupils
 from anchorline.exports.sheet import Column, Indices, Mask, combinations, rows_by_number
 from anchorline.settings.schema import SeriesSettings
@@ -84,6 +84,11 @@ def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple
     """Pupils with the same value in every group column share a cell."""
     # A column that is blank throughout belongs to another year of the file.
     groups = {name: _one_spelling(column) for name, column in pupils.groups.items() if not column.is_blank.all()}
+    for name, column in groups.items():
+        # A suppressed group still has its label published.
+        if len(column.compacted().texts) > max(20, 0.95 * len(pupils)):
+            remedy = "is the label of hardly more than one pupil, like the rest of this column. Move it to `ignore`."
+            pupils.report("group", name, column, np.arange(len(pupils)) == 0, remedy)
     numbers, firsts = combinations(groups.values(), len(pupils))
     values = [column[firsts].tolist() for column in groups.values()]
     labels = [[column[number] for column in values] for number in range(len(firsts))]
@@ -109,7 +114,8 @@ def _forms(pupils: Pupils, took_part: Mask) -> tuple[Indices, list[str]]:
         names = sorted(stated[has_form].compacted().texts.to_pylist())
     if (lacks_form := took_part & stated.is_blank).any():
         cells = pupils.cells if lacks_form.all() else pupils.cells.compress(lacks_form, axis=1)
-        inferred = infer_forms(cells >= NOT_REACHED)
+        is_given = cells >= NOT_REACHED
+        inferred = merge_unfinished(infer_forms(is_given), is_given, np.maximum(cells, ZERO) - ZERO)
         numbers[lacks_form] = len(names) + inferred
         names += [f"inferred {number + 1}" for number in range(inferred.max() + 1)]
     return numbers, names

@@ -21,8 +21,8 @@ def read_weights(pupils: Pupils) -> Floats | None:
     if column is None or column.is_blank.all():
         return None
     weights = _numbers(pupils, "weight", column)
-    is_bad = ~(weights > 0)
-    remedy = "is not a weight. Give every pupil who took part a number above zero, or remove the pupil."
+    is_bad = ~((weights >= 1 / limits.WEIGHT) & (weights <= limits.WEIGHT))
+    remedy = "is not a weight. Give every pupil who took part a number above zero (1e-15 to 1e15), or remove the pupil."
     pupils.report("weight", "weight", column, is_bad, remedy)
     return np.where(is_bad, 1, weights)
 

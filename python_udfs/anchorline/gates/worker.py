@@ -48,7 +48,11 @@ def main() -> None:
             answer(traceback.format_exc())
         else:
             answer(failing)
-            validation.write_docs()
+            try:
+                validation.write_docs()
+            except Exception as error:
+                # The verdict stands, and the next gate still needs this process.
+                print(f"The Data Docs in {docs} could not be written: {error}")
 
 
 if __name__ == "__main__":
