@@ -7,7 +7,22 @@ series_items as (
 )
 
 select
-    export_values.*,
+    export_values.cohort_id,
+    export_values.subject,
+    export_values.grade,
+    export_values.year,
+    export_values.occasion,
+    export_values.source,
+    export_values.staged,
+    export_values.own_name,
+    export_values.item,
+    export_values.text,
+    export_values.number,
+    export_values.meaning,
+    export_values.score,
+    export_values.max_score_text,
+    export_values.response_count,
+    export_values.first_line,
     series_items.declared_max_score,
     series_items.max_score,
     series_items.use,

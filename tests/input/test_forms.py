@@ -60,11 +60,17 @@ def test_a_choice_between_two_items_is_two_forms():
     assert (inferred_items(answers) == answers).all()
 
 
-@pytest.mark.parametrize(("who", "form_count"), [("weak", 1), ("random", 2), ("all but the strong", 2)])
+@pytest.mark.parametrize(("who", "form_count"), [("weak", 1), ("random", 2), ("a few", 2), ("all but the strong", 2)])
 def test_a_last_part_that_only_weak_pupils_lack_is_blanks(who, form_count):
     rng = np.random.default_rng(1)
     theta = rng.normal(size=1000)
-    lacking = {"weak": theta < -0.5, "random": rng.random(1000) < 0.3, "all but the strong": theta < 1}[who]
+    choices = {
+        "weak": theta < -0.5,
+        "random": rng.random(1000) < 0.3,
+        "a few": theta < -2,
+        "all but the strong": theta < 1,
+    }
+    lacking = choices[who]
     is_given = ~(lacking & (np.arange(20) >= 15)[:, None])
     scores = (is_given & (rng.logistic(size=(20, 1000)) < theta)).astype(np.uint8)
     assert merge_unfinished(infer_forms(is_given), is_given, scores).max() + 1 == form_count

@@ -15,6 +15,7 @@ _SMALLEST_BLOCK = 3
 _FEWEST_PUPILS = 3
 _GAP_RATIO = 0.35
 _WEAKER_SDS = 0.3
+_SPECIAL_FORM_SHARE = 0.05
 _SEARCHED_PATTERNS = 3000
 
 
@@ -40,11 +41,13 @@ def merge_unfinished(forms: Indices, is_given: Mask, scores: NDArray[np.uint8]) 
     """Weak pupils who all gave up before the last part of a form have left blanks in it, not sat a shorter one.
 
     A design gives its forms out regardless of ability, and a form with extra anchors is the smaller group.
+    The exception is a short form for a few pupils with special needs, as PISA has.
     """
     members = rows_by_number(forms, forms.max() + 1)
     items = np.array([is_given.take(rows, axis=1).any(axis=1) for rows in members])
     sizes = np.bincount(forms)
     is_within = (items.astype(np.float32) @ ~items.T == 0) & (sizes[:, None] < 1.1 * sizes)
+    is_within[sizes < _SPECIAL_FORM_SHARE * len(forms)] = False
     np.fill_diagonal(is_within, False)
 
     def mean_scores(form: int, on_items: Mask) -> NDArray[np.float64]:
