@@ -4,16 +4,12 @@
 #}
 {% materialization per_release, adapter='duckdb' %}
     {% set table = this.incorporate(type='table') %}
-    {% set key_query %}
-        select (select work_key from {{ ref('release_plan') }}), max(comment)
-        from duckdb_tables()
-        where database_name = '{{ table.database }}'
-            and schema_name = '{{ table.schema }}' and table_name = '{{ table.identifier }}'
-    {% endset %}
-    {% set work_key, stored_key = run_query(key_query).rows[0].values() %}
+    {% set work_key, stored_key = run_query(
+        'select work_key, ' ~ anchorline.comment_of(table) ~ ' from ' ~ ref('release_plan')
+    ).rows[0].values() %}
 
     {% call statement('main') %}
-        {% if work_key == stored_key and not flags.FULL_REFRESH %}
+        {% if work_key == stored_key %}
             select 'unchanged'
         {% else %}
             drop table if exists {{ table }};

@@ -1,5 +1,3 @@
-{%- set sql_key = local_md5(own_nodes() | map(attribute='checksum.checksum') | join) if execute is true -%}
-
 -- Where the work runs changes no figure, and is nobody else's business.
 with settings as (
     select json_merge_patch(settings, '{"scheduler": null}')::varchar as settings from {{ ref('study_settings') }}
@@ -14,7 +12,7 @@ inputs as (
     union all
     select file || fingerprint from {{ ref('export_files') }}
     union all
-    select anchorline_code_fingerprint() || '{{ sql_key }}'
+    select anchorline_code_fingerprint() || '{{ sql_fingerprint() }}'
 ),
 
 all_inputs as (

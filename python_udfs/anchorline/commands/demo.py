@@ -1,5 +1,6 @@
 """anchorline demo"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from anchorline.commands import demo_pre_post
 from anchorline.commands.build import publish
 from anchorline.commands.demo_truth import RESULTS
 from anchorline.commands.summary import format_table, print_pre_post, print_release_place, query_release
-from anchorline.numerics.responses import MISSING
+from anchorline.numerics.responses import MISSING, Responses
 from anchorline.numerics.simulation import AnchorDesign, draw_series
 from anchorline.refusal import Refusal
 from anchorline.study import Study
@@ -83,17 +84,19 @@ def _write_series(study: Study, subject: str, grade: str, pupils: int, seed: int
     )
 
     for year, cohort in zip(years, series.cohorts, strict=True):
-        items = cohort.items
-        scores = np.full((len(items), pupils), MISSING, np.uint8)
-        for form, rows in zip(cohort.forms, np.split(np.arange(pupils), [anchor_pupils]), strict=True):
-            scores[np.searchsorted(items, form.items), rows[0] : rows[-1] + 1] = form.scores.T
-        columns = {"pupil_id": np.arange(1, pupils + 1), "gender": pa.array(["boy", "girl"]).take(is_girl.astype(int))}
-        columns |= {
-            name: pa.repeat(value, pupils) for name, value in (("subject", subject), ("grade", grade), ("year", year))
-        }
-        columns |= {
-            series.names[item]: pa.array(own, mask=own == MISSING) for item, own in zip(items, scores, strict=True)
-        }
-        path = study.exports / f"{subject}_{grade}_{year}.csv"
-        csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
+        labels = {"subject": subject, "grade": grade, "year": year}
+        columns = {"pupil_id": np.arange(1, pupils + 1), "gender": np.where(is_girl, "girl", "boy")}
+        columns |= {name: pa.repeat(value, pupils) for name, value in labels.items()}
+        table = pa.table(columns | score_columns(cohort, series.names))
+        csv.write_csv(table, study.exports / f"{subject}_{grade}_{year}.csv", csv.WriteOptions(quoting_style="none"))
     return {"subject": subject, "grade": grade, "scale": {"mean": base_mean, "sd": base_sd}}
+
+
+def score_columns(cohort: Responses, names: Sequence[str]) -> dict[str, pa.Array]:
+    """The item columns of a wide export."""
+    items, first = cohort.items, 0
+    scores = np.full((len(items), cohort.pupil_count), MISSING, np.uint8)
+    for form in cohort.forms:
+        scores[np.searchsorted(items, form.items), first : first + len(form.scores)] = form.scores.T
+        first += len(form.scores)
+    return {names[item]: pa.array(own, mask=own == MISSING) for item, own in zip(items, scores, strict=True)}

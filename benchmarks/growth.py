@@ -1,0 +1,24 @@
+"""Builds of ten times the pupils, years, items and series, beside the build that they grew from."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from builds import build_once, row
+from studies import PUPILS, Shape
+
+NATIONAL, SMALLER = Shape(), Shape(series=2, pupils=PUPILS // 3)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        root, rows = Path(folder), []
+        for name, shape, sizes in (
+            ("national", NATIONAL, ["pupils"]),
+            ("two series of 20,000", SMALLER, ["years", "items", "series"]),
+        ):
+            start = build_once(root, shape)
+            for size in sizes:
+                grown = build_once(root, replace(shape, **{size: 10 * getattr(shape, size)}))
+                rows.append(row(f"ten times the {size}", name, grown, start))
+        return rows

@@ -1,0 +1,77 @@
+"""Study folders of simulated exports, by default of national size: 48 cohorts and 144 million responses."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import yaml
+
+from anchorline.commands.demo import score_columns
+from anchorline.numerics.responses import MISSING
+from anchorline.numerics.simulation import AnchorDesign, draw_series
+
+PUPILS = int(os.environ.get("BENCHMARK_PUPILS", 60_000))
+
+
+@dataclass(frozen=True)
+class Shape:
+    series: int = 6
+    years: int = 8
+    pupils: int = PUPILS
+    items: int = 50
+    is_graded: bool = False
+    missing: float = 0
+    schools: int = 0
+    is_weighted: bool = False
+    replicates: int = 0
+    is_long: bool = False
+
+
+def write_study(folder, shape):
+    (folder / "exports").mkdir(parents=True)
+    settings = {"polytomous_model": "graded"} if shape.is_graded else {}
+    settings |= {"blanks": "missing"} if shape.missing else {}
+    settings |= {"groups": ["school", "municipality"]} if shape.schools else {}
+    settings |= {"replicates": {"prefix": "replicate", "fay": 0.5}} if shape.replicates else {}
+    (folder / "anchorline.yml").write_text(yaml.safe_dump(settings))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda number: _write_series(folder, shape, number), range(shape.series)))
+    return folder
+
+
+def _write_series(folder, shape, number):
+    rng = np.random.default_rng(number)
+    anchor_pupils = max(shape.pupils * 7 // 120, min(1000, shape.pupils // 2))
+    design = AnchorDesign(shape.items, shape.items * 2 // 5, anchor_pupils, 5, 12, shape.is_graded)
+    abilities = [rng.normal(year % 8 * 0.06, 1 + year % 8 * 0.02, shape.pupils) for year in range(shape.years)]
+    series = draw_series(rng, design, abilities)
+    for year, cohort in enumerate(series.cohorts, start=2014):
+        for form in cohort.forms if shape.missing else ():
+            form.scores[rng.random(form.scores.shape) < shape.missing] = MISSING
+        background = _background(rng, shape)
+        table = pa.table(background | score_columns(cohort, series.names))
+        rows = f"select {year} as year, 'subject {number}' as subject, * from table_"
+        if shape.is_long:
+            rows = f"unpivot ({rows}) on * exclude (year, subject, {', '.join(background)}) into name item value score"
+        with duckdb.connect() as connection:
+            connection.register("table_", table)
+            connection.sql(rows).write_csv(str(folder / "exports" / f"{number}_{year}.csv"))
+
+
+def _background(rng, shape):
+    columns = {"pupil_id": np.arange(shape.pupils), "gender": rng.choice(["girl", "boy"], shape.pupils)}
+    if shape.schools:
+        places = np.random.default_rng(0)
+        sizes, municipalities = places.lognormal(0, 0.8, shape.schools), places.zipf(1.1, shape.schools) % 350
+        columns["school"] = rng.choice(shape.schools, shape.pupils, p=sizes / sizes.sum())
+        columns["municipality"] = municipalities[columns["school"]]
+    if shape.is_weighted:
+        columns["weight"] = rng.uniform(5, 50, shape.pupils).round(3)
+    zones = np.arange(shape.pupils) % 160
+    for number in range(shape.replicates):
+        signs = np.outer(rng.choice([-1, 1], 80), [-1, 1]).ravel()
+        columns[f"replicate{number + 1}"] = (columns["weight"] * (1 + 0.5 * signs[zones])).round(4)
+    return columns
