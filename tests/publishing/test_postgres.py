@@ -1,10 +1,11 @@
 import dataclasses
 import os
 
+import duckdb
 import pytest
 
 from anchorline.publishing import postgres
-from anchorline.publishing.tables import Column
+from anchorline.publishing.tables import Column, read_dictionary
 from support.releases import TRENDS, release, trend_rows
 
 OLD, NEW = trend_rows(50.0), trend_rows(60.0)
@@ -73,3 +74,11 @@ def test_a_failure_repeats_no_part_of_the_url(tmp_path, database, monkeypatch, m
     with pytest.raises(postgres.LoadFailed) as failure:
         load(tmp_path, OLD)
     assert not any(part in str(failure.value) for part in ("s3cret", "loader", "127.0.0.1"))
+
+
+def test_every_table_of_a_real_release_loads(built_study, database):
+    latest = built_study.folder / "published" / "latest"
+    postgres.load_if_configured(latest)
+    with duckdb.connect(latest / "trends.duckdb", read_only=True) as released:
+        for table in read_dictionary(latest):
+            assert loaded(database, f"anchorline.{table.name}") == loaded(released, table.name), table.name

@@ -15,7 +15,8 @@ from support.studies import StudyFolder, simulated_frames
 
 OFFICIAL = ["scale_trends", "scale_changes", "percentile_trends", "level_shares", "group_gaps", "participation"]
 SETTINGS = {"groups": ["municipality", ["gender", "municipality"]]}
-PLACES = ["North"] * 500 + ["South"] * 423 + ["Fjord"] * 30 + ["=Valley"] * 26 + ["Islet"] * 4 + [None] * 3
+SIZES = {"North": 500, "South": 393, "Fjord": 30, "Hill": 30, "=Valley": 26, "Islet": 4, None: 3}
+PLACES = [place for place, size in SIZES.items() for _ in range(size)]
 EXEMPT = ["North"] * 11 + ["South"] * 3
 
 
@@ -71,7 +72,7 @@ def first(study):
 
 def test_a_small_group_and_its_cover_are_hidden_in_every_table(first):
     means = first.rows("scale_trends", "year == 2015 and group_type == 'municipality'").set_index("group_value")
-    assert means.pupil_count.dropna().to_dict() == {"North": 503, "South": 423, "Fjord": 30}
+    assert means.pupil_count.dropna().to_dict() == {"North": 503, "South": 393, "Fjord": 30, "Hill": 30}
     assert set(means.query("status == 'suppressed'").index) == {"=Valley", "Islet"}
     checked = set()
     for path in first.folder.glob("*.parquet"):
@@ -131,7 +132,10 @@ def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, 
 
 @pytest.fixture(scope="module")
 def new_year(study, one_late_pupil):
-    """With a scale that moves by less than the tolerance, and a new percentile."""
+    """With a scale that moves by less than the tolerance, a new percentile, and Hill's scores corrected."""
+    corrected = FRAMES[2015].copy()
+    corrected.loc[corrected.municipality == "Hill", corrected.select_dtypes("Int8").dropna(axis=1).columns[1:3]] = 0
+    study.add({2015: corrected})
     configure(study, scale={"mean": 50.003}, percentiles=[5, 10, 25, 40, 50, 75, 90, 95])
     done = study.add({2016: FRAMES[2016].iloc[:700]}).run()
     assert done.returncode == 0, done.stderr
@@ -158,6 +162,11 @@ def test_a_change_does_not_give_away_the_present_mean_of_a_kept_group(first, new
     means = third.rows("scale_trends", "group_value == 'Fjord'").set_index("year").estimate
     (change,) = third.rows("scale_changes", "group_value == 'Fjord' and from_year == 2015").estimate
     assert change == pytest.approx(means[2016] - means[2015], abs=1e-9)
+
+
+def test_a_kept_group_whose_scores_are_corrected_is_updated(first, new_year):
+    before, after = (r.rows("scale_trends", "year == 2015 and group_value == 'Hill'") for r in (first, new_year[0]))
+    assert after.estimate[0] < before.estimate[0] - 0.5
 
 
 def test_a_much_smaller_cohort_is_flagged(new_year):
