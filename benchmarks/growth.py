@@ -4,8 +4,9 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from builds import build_once, row
 from studies import PUPILS, Shape
+
+from builds import build_once, row
 
 NATIONAL, SMALLER = Shape(), Shape(series=2, pupils=PUPILS // 3)
 

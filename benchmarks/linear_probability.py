@@ -8,12 +8,12 @@ import json
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
+from timing import quickest
 
 from anchorline.numerics.linear_probability import LEFT_OUT, Sample, compare_groups
 from anchorline.numerics.simulation import AnchorDesign, draw_series
@@ -61,22 +61,13 @@ def run(pupils=60_000, years=8):
     results = []
     with threadpool_limits(1):
         for case, arguments in cases.items():
-            our_seconds, ours = _quickest(_ours, *arguments)
+            our_seconds, ours = quickest(_ours, *arguments)
             long = _long_rows(arguments[0], arguments[2])
             for peer, regress in peers.items():
                 peer_seconds, theirs = regress(long)
                 times = {"our_seconds": our_seconds, "peer_seconds": peer_seconds}
                 results.append({"case": case, "peer": peer, **times, "agreement": float(np.abs(ours - theirs).max())})
     return results
-
-
-def _quickest(function, *arguments):
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        result = function(*arguments)
-        times.append(time.process_time() - start)
-    return min(times), result
 
 
 def _ours(samples, group_count, max_scores):
@@ -110,8 +101,4 @@ def _pyfixest(long):
         fit = pyfixest.feols("share ~ C(group) | item", long, vcov={"CRV1": "pupil + item"})
         return np.r_[fit.coef(), fit.se()]
 
-    return _quickest(regress)
-
-
-if __name__ == "__main__":
-    print(pd.DataFrame(run()).to_string(index=False))
+    return quickest(regress)

@@ -19,9 +19,9 @@ def _at_least(lowest: int) -> Callable[[str], int]:
     return whole_number
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="anchorline", description="Linked trend tables from test exports.")
-    commands = parser.add_subparsers(dest="command", required=True)
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(prog="anchorline", description="Linked trend tables from test exports.")
+    commands = root.add_subparsers(dest="command", required=True)
 
     def command(name: str, job: str, default_folder: str | None = None) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=job, description=job)
@@ -51,11 +51,11 @@ def _parser() -> argparse.ArgumentParser:
     option(simulate, "--sd", float, 1.2, "the second cohort's SD, as a multiple of the first one's")
     option(simulate, "--seed", _at_least(0), 0, "of the random numbers")
     simulate.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    return parser
+    return root
 
 
 def main() -> None:
-    options = vars(_parser().parse_args())
+    options = vars(parser().parse_args())
     # A build is safe to kill at any moment, whereas Python's own handler would wait for the running UDF.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:

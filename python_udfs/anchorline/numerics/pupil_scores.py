@@ -6,7 +6,7 @@ import numpy as np
 
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.quadrature import REACH_IN_SDS, Population, choose_nodes
 from anchorline.numerics.responses import MISSING, Responses
 from anchorline.numerics.stand_ins import posteriors, stand_ins
 
@@ -41,7 +41,7 @@ def score_pupils(responses: Responses, items: Items, population: Population) -> 
 def _wide_nodes(responses: Responses, items: Items, population: Population) -> Floats:
     usual = choose_nodes(responses, items, population)
     spacing = min(usual[1] - usual[0], 0.5 / np.abs(items.slopes).max())
-    half_count = np.ceil(max(_REACH, usual[-1] - population.mean) / spacing)
+    half_count = np.ceil(max(_REACH, REACH_IN_SDS * population.sd) / spacing)
     return population.mean + spacing * np.arange(-half_count, half_count + 1)
 
 

@@ -8,7 +8,7 @@ from anchorline.numerics.arrays import Floats
 from anchorline.numerics.items import Items
 from anchorline.numerics.responses import Responses
 
-_REACH = 6.5  # population SDs either side of the mean
+REACH_IN_SDS = 6.5  # population SDs either side of the mean
 _MOST_NODES = 2000
 
 
@@ -35,8 +35,10 @@ def choose_nodes(responses: Responses, items: Items, population: Population) -> 
     information = items.information(population.mean + population.sd * np.linspace(-3, 3, 13))
     largest = max(information[form.items].sum(axis=0).max() for form in responses.forms)
     spacing = min((largest + population.sd**-2) ** -0.5, 1 / max(np.abs(items.slopes).max(), 1e-9))
-    reach = _REACH * population.sd
+    reach = REACH_IN_SDS * population.sd
     # Snapped, so that the grid stands still while a fit takes its last small steps.
     spacing = 2 ** (np.floor(8 * np.log2(max(spacing, 2 * reach / _MOST_NODES))) / 8)
     lowest, highest = (population.mean - reach) // spacing, (population.mean + reach) // spacing + 1
-    return spacing * np.arange(lowest, highest + 1)
+    # A count that fills whole vector registers is quicker than a slightly smaller one.
+    spare = -(highest + 1 - lowest) % 8
+    return spacing * np.arange(lowest - spare // 2, highest + 1 + spare - spare // 2)
