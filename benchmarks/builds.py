@@ -15,6 +15,7 @@ from pathlib import Path
 
 import duckdb
 import yaml
+from calibration import seconds_for_mirt_to_link_one_cohort
 from studies import PUPILS, Shape, write_study
 
 from anchorline.project import PROJECT
@@ -86,6 +87,7 @@ def small_work(root):
 def national_work(root, empty_again):
     study = write_study(root / "national", NATIONAL)
     full = build(study)
+    yield row("national", "R mirt links one of its 48 cohorts", full, Cost(seconds_for_mirt_to_link_one_cohort()))
     yield row("national, nothing changed", "empty dbt project, run again", build(study), empty_again)
     _forget(study)
     yield row("national, by plain dbt", "the command", plain_dbt(study), full)
@@ -98,11 +100,11 @@ def national_work(root, empty_again):
     for path in newest:
         (study / path.name).rename(path)
     yield row("national, one new year", "the full build", build(study), full)
-    yield row("national", "itself", full, full)
 
     for case, shape in {
         "national, 2,500 schools and 350 municipalities": Shape(schools=2500),
         "national, graded items and 5% missing": Shape(is_graded=True, missing=0.05),
+        "national, 20 booklets a year and no form column": Shape(items=170, has_booklets=True),
     }.items():
         yield row(case, "the full build", build_once(root, shape), full)
 

@@ -5,21 +5,23 @@ arguments <- commandArgs(TRUE)
 cohorts <- lapply(sort(Sys.glob(file.path(arguments[1], "*.csv"))), function(path) as.data.frame(fread(path)))
 types <- function(scores) ifelse(sapply(scores, max, na.rm = TRUE) > 1, arguments[3], "2PL")
 
+bank <- NULL
+link <- function(scores) {
+  start <- mirt(scores, 1, types(scores), pars = "values")
+  keys <- paste(start$item, start$name)
+  is_held <- keys %in% names(bank)
+  start$value[is_held] <- bank[keys[is_held]]
+  start$est[is_held] <- FALSE
+  start$est[start$item == "GROUP"] <- any(is_held)
+  fit <- mod2values(mirt(scores, 1, types(scores), pars = start, verbose = FALSE, technical = list(NCYCLES = 1000)))
+  bank[keys[fit$item != "GROUP"]] <<- fit$value[fit$item != "GROUP"]
+  fit$value[fit$name == "MEAN_1"]
+}
+if (arguments[2] == "one_link") invisible(link(cohorts[[1]]))
+
 methods <- list(
-  fcip = function() {
-    bank <- NULL
-    sapply(cohorts, function(scores) {
-      start <- mirt(scores, 1, types(scores), pars = "values")
-      keys <- paste(start$item, start$name)
-      is_held <- keys %in% names(bank)
-      start$value[is_held] <- bank[keys[is_held]]
-      start$est[is_held] <- FALSE
-      start$est[start$item == "GROUP"] <- any(is_held)
-      fit <- mod2values(mirt(scores, 1, types(scores), pars = start, verbose = FALSE, technical = list(NCYCLES = 1000)))
-      bank[keys[fit$item != "GROUP"]] <<- fit$value[fit$item != "GROUP"]
-      fit$value[fit$name == "MEAN_1"]
-    })
-  },
+  fcip = function() sapply(cohorts, link),
+  one_link = function() link(cohorts[[2]]),
   concurrent = function() {
     scores <- as.data.frame(rbindlist(cohorts, fill = TRUE))
     years <- factor(rep(seq_along(cohorts), sapply(cohorts, nrow)))

@@ -48,6 +48,10 @@ def run():
     return [_row(case, "R mirt", ours[case], peer.result(), unit=10) for case, peer in peers.items()] + results
 
 
+def seconds_for_mirt_to_link_one_cohort():
+    return _in_r(_simulate("gpcm", 0, years=2), "one_link")[0]
+
+
 def _simulate(model, missing, years=8, anchors=20):
     rng = np.random.default_rng(9)
     design = AnchorDesign(

@@ -24,6 +24,7 @@ class Shape:
     items: int = 50
     is_graded: bool = False
     missing: float = 0
+    has_booklets: bool = False
     schools: int = 0
     is_weighted: bool = False
     replicates: int = 0
@@ -51,6 +52,10 @@ def _write_series(folder, shape, number):
     for year, cohort in enumerate(series.cohorts, start=2014):
         for form in cohort.forms if shape.missing else ():
             form.scores[rng.random(form.scores.shape) < shape.missing] = MISSING
+        for form in cohort.forms if shape.has_booklets else ():
+            # Ten blocks of items in rotation, three to a booklet.
+            blocks = (np.arange(len(form.items)) - np.arange(len(form.scores))[:, None]) % 10
+            form.scores[~np.isin(blocks, (0, 1, 3))] = MISSING
         background = _background(rng, shape)
         table = pa.table(background | score_columns(cohort, series.names))
         rows = f"select {year} as year, 'subject {number}' as subject, * from table_"
