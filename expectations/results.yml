@@ -34,8 +34,8 @@ checks:
     arguments: {column: problem, value_set: [too_much_drift]}
     message: >-
       In {series}, so many anchors have drifted in {year} that the rest cannot be trusted to set the scale: {items}.
-      Decide for each in items.csv: `use` is `yes` to link on it anyway, `unlinked` to treat it as a new item, or
-      `no` to leave it out.
+      Decide for each in items.csv: set `new_from` to {year} to make it a new item from then on, or `use` to `yes` to
+      link on it anyway.
 
   - profile: populations
     expectation: expect_column_values_to_be_in_set

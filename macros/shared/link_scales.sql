@@ -24,9 +24,9 @@
         select
             subject,
             grade,
-            list({'item': item, 'use': use, 'testlet': testlet}) as register
+            list({'item': item, 'use': use, 'new_from': new_from, 'testlet': testlet}) as register
         from {{ ref('items') }}
-        where use is not null or testlet is not null
+        where use is not null or new_from is not null or testlet is not null
         group by subject, grade
     ),
 

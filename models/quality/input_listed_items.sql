@@ -39,7 +39,8 @@ matched as (
         listed.line,
         listed.item,
         listed.same_as,
-        listed.same_as is not null or coalesce(listed.use != 'yes', false) as holds_decision,
+        listed.same_as is not null or listed.new_from is not null
+        or coalesce(listed.use != 'yes', false) as holds_decision,
         coalesce(bool_or(names.name = listed.item), false) as is_found,
         count(names.name) > 0 as is_found_in_any_case
     from listed

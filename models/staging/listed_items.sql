@@ -16,6 +16,7 @@ in_series as (
         nullif(listed.same_as, listed.item) as same_as,
         listed.max_score,
         listed.use,
+        listed.new_from,
         listed.testlet,
         list_filter(
             listed.factors,

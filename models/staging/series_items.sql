@@ -25,6 +25,7 @@ listed as (
         item,
         max(max_score) as max_score,
         arg_min(use, list_position(['no', 'unlinked', 'yes'], use)) as use,
+        min(new_from) as new_from,
         arg_min(testlet, (own_name != item, line)) as testlet,
         arg_min(
             factors, (list_count(list_transform(factors, lambda factor: factor['value'])) = 0, own_name != item, line)
@@ -40,6 +41,7 @@ select
     coalesce(listed.max_score, observed.stated_max_score) as declared_max_score,
     coalesce(declared_max_score, greatest(observed.highest_score, 1)) as max_score,
     listed.use,
+    listed.new_from,
     listed.testlet,
     map_from_entries(coalesce(listed.factors, [])) as factors
 from observed

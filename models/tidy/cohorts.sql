@@ -12,7 +12,7 @@ item_facts as (
     select
         item_totals.cohort_id,
         list(
-            [items.item, items.declared_max_score::varchar, items.use, items.testlet, items.factors::varchar]
+            json_array(items.item, items.declared_max_score, items.use, items.new_from, items.testlet, items.factors)
             order by items.item
         ) as facts
     from {{ ref('item_totals') }} as item_totals

@@ -4,6 +4,7 @@ select
     item,
     max_score,
     use,
+    new_from,
     testlet,
     factors
 from {{ ref('series_items') }}

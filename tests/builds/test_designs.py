@@ -52,7 +52,9 @@ def study(tmp_path_factory, built_study):
     )
     bank = pd.read_csv(built_study.folder / "published" / "latest" / "item_parameters.csv")
     bank.assign(subject="banked", grade=8, base_year=None).to_csv(folder.folder / "bank.csv", index=False)
-    (folder.folder / "items.csv").write_text("subject,item,use\ndecided,anchor06_1,yes\ndecided,anchor02_1,unlinked\n")
+    (folder.folder / "items.csv").write_text(
+        "subject,item,use,new_from\ndecided,anchor06_1,yes,\ndecided,anchor02_1,unlinked,\ndecided,anchor03_1,,2016\n"
+    )
     return folder.build()
 
 
@@ -120,5 +122,6 @@ def test_a_leak_is_freed_on_record_unless_items_csv_decides(study):
     assert freed.to_numpy().tolist() == [
         ["decided", "anchor02_1", 2015, "unlinked in items.csv"],
         ["decided", "anchor02_1", 2016, "unlinked in items.csv"],
+        ["decided", "anchor03_1", 2016, "new_from in items.csv"],
         ["leaked", "anchor06_1", 2016, "drift"],
     ]

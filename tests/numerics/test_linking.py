@@ -131,6 +131,14 @@ def test_drift_in_over_a_third_of_the_anchors_stops_the_chain():
     assert (failure.problem, failure.items) == ("too_much_drift", study.anchors[1:5])
 
 
+def test_an_anchor_declared_new_from_a_year_leaves_earlier_years_alone():
+    study = Simulated((*THREE_YEARS, (0.6, 1)))
+    plain = calibrate_chain(study.cohorts, Rules())
+    decided = calibrate_chain(study.cohorts, Rules(new_from={study.anchors[0]: 2016}))
+    assert [list(freed(link)) for link in decided.links] == [[], [], [study.anchors[0]], []]
+    np.testing.assert_array_equal(figures(decided)[:2], figures(plain)[:2])
+
+
 def test_a_year_with_two_anchors_is_not_linked():
     study = Simulated()
     chain = calibrate_chain(study.cohorts, Rules(never_linked=frozenset(study.anchors[2:])))

@@ -93,7 +93,8 @@ def _spellings(settings: Settings, *names: str) -> dict[str, list[str]]:
 
 def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows:
     factors = list(dict.fromkeys(name for variant in settings.variants for name in variant.complexity_factors))
-    names = _spellings(settings, "item", "subject", "grade", "max_score", "same_as", "use", "testlet", *factors)
+    ours = "item", "subject", "grade", "max_score", "same_as", "use", "new_from", "testlet"
+    names = _spellings(settings, *ours, *factors)
     names |= {"item": [*names["item"], "question"], "max_score": [*names["max_score"], "item_max", "max"]}
     items = []
     lines: dict[tuple[str, ...], int] = {}
@@ -106,6 +107,7 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
             "max_score": row.get("max_score", whole(1)),
             "same_as": row.get("same_as"),
             "use": row.get("use", _USE),
+            "new_from": row.get("new_from", YEAR),
             "testlet": row.get("testlet", LABEL),
             "factors": [{"key": name, "value": row.get(name, LABEL)} for name in factors],
         }

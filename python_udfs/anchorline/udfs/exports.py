@@ -32,7 +32,7 @@ _CONTENTS = f"""struct(
 )"""
 _REGISTER = rows(
     f"line integer, item varchar, {_SERIES}, max_score integer, same_as varchar, use varchar, testlet varchar, "
-    f"factors {rows('key varchar, value varchar')}"
+    f"new_from integer, factors {rows('key varchar, value varchar')}"
 )
 _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, group_value varchar, mean double")
 _BANK = rows(

@@ -24,7 +24,7 @@ def _scheduler() -> str | None:
 
 @udf(
     rows(f"cohort_id varchar, year integer, is_guest boolean, forms {FORMS}, design {DESIGN}"),
-    rows("item varchar, use varchar, testlet varchar"),
+    rows("item varchar, use varchar, new_from integer, testlet varchar"),
     rows("item varchar, first_year integer, is_graded boolean, slope double, scores integer[], intercepts double[]"),
     "struct(polytomous_model varchar, drift varchar, fewest_responses integer, with_cross_checks boolean)",
     returns=RESULT,
@@ -64,6 +64,7 @@ def _read_rules(register: pa.Table, numbers: dict[str, int], options: dict[str, 
         always_kept=with_use("yes"),
         never_used=with_use("no"),
         never_linked=with_use("unlinked"),
+        new_from={number: row["new_from"] for number, row in listed.items() if row["new_from"] is not None},
         testlets={number: row["testlet"] for number, row in listed.items() if row["testlet"] is not None},
     )
 

@@ -23,6 +23,7 @@ class Rules:
     always_kept: frozenset[int] = frozenset()
     never_used: frozenset[int] = frozenset()
     never_linked: frozenset[int] = frozenset()
+    new_from: dict[int, int] = field(default_factory=dict)  # the year in which an anchor becomes a new item
     testlets: dict[int, str] = field(default_factory=dict)
 
 

@@ -111,6 +111,8 @@ class _Linker:
         seen = np.flatnonzero(self.responses.score_totals[place, :, 0])
         if number in self.rules.never_linked:
             self.checks[number] = AnchorCheck(freed_because="unlinked in items.csv")
+        elif (self.bank[number].first_year or 0) < self.rules.new_from.get(number, 0) <= self.cohort.year:
+            self.checks[number] = AnchorCheck(freed_because="new_from in items.csv")
         elif not np.isin(seen, np.flatnonzero(self.bank[number].values.uses_score)).all():
             self.checks[number] = AnchorCheck(freed_because="a score that no pupil had when it was banked")
         return number not in self.checks and len(seen) > 0
