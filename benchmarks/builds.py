@@ -31,14 +31,19 @@ class Cost:
     gibibytes: float = 0
 
 
+# A child starts with its parent's peak memory, so a small process stands between this one and the command.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, (usage.ru_utime + usage.ru_stime) / seconds, usage.ru_maxrss / 2**20)
+"""
+
+
 def measure(*command, **environment):
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    seconds = time.perf_counter() - start
-    return Cost(seconds, (usage.ru_utime + usage.ru_stime) / seconds, usage.ru_maxrss / 2**20)
+    output = subprocess.check_output([sys.executable, "-c", METER, *command], env=os.environ | environment)
+    return Cost(*map(float, output.split()))
 
 
 def build(study, command="build"):

@@ -1,5 +1,6 @@
 """The dbt-duckdb plugin that profiles.yml loads."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,6 +39,8 @@ class Plugin(BasePlugin):
         if self.creds and Path(self.creds.path).resolve() == study.warehouse.resolve():
             self._warehouse = study.warehouse
             warehouse.make_usable(study.warehouse)
+            # The whole process is then this build, and need not search dbt's millions of objects for garbage.
+            gc.freeze()
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.

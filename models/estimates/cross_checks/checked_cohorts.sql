@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with answered as (
     select
         cohorts.cohort_id,

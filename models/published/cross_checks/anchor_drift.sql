@@ -1,3 +1,4 @@
+{{ per_release() }}
 -- depends_on: {{ ref('result_gate') }}
 
 with anchors as (

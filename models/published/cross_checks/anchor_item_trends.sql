@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with shares as (
     select
         cohorts.subject,

@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with effects as (
     select
         subject,

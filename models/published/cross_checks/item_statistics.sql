@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with fits as (
     select
         cohort_id,

@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with reported as (
     select * from {{ ref('reported_means') }}
 ),

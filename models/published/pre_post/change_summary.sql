@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with pairs as (
     {% for metric, score in [('raw', 'raw_score'), ('theta', 'theta')] %}
         select

@@ -1,3 +1,5 @@
+{{ per_release() }}
+
 with pupils as (
     select
         scale_id,

@@ -1,3 +1,4 @@
+{{ per_release() }}
 -- depends_on: {{ ref('pre_post_gate') }}
 
 with conversions as (
