@@ -1,0 +1,54 @@
+"""The manual's links, settings and queries. tests/sql runs the examples of docs/dbt-and-sql.md."""
+
+import re
+
+import pytest
+
+from anchorline.cli import parser
+from anchorline.project import PROJECT
+from anchorline.settings.load import parse_settings
+
+PAGES = {page.name: page for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
+
+
+def blocks(language):
+    texts = (page.read_text() for name, page in PAGES.items() if name != "dbt-and-sql.md")
+    return [block for text in texts for block in re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    page = PAGES[name]
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", PAGES["README.md"].read_text())) == set(PAGES) - {"README.md"}
+
+
+@pytest.mark.parametrize("block", blocks("yaml"))
+def test_settings_are_valid(block):
+    assert parse_settings(block).model_fields_set
+
+
+def test_commands_are_valid():
+    pattern = r'^ *(?:\$ )?anchorline (\w[^#"\n]*)("[^"]*")?'
+    commands = [found for page in PAGES.values() for found in re.findall(pattern, page.read_text(), re.MULTILINE)]
+    parsed = [parser().parse_args([*words.split(), *filter(None, [quoted])]) for words, quoted in commands]
+    assert {options.command for options in parsed} >= {"init", "check", "build", "demo"}
+
+
+@pytest.mark.parametrize("block", blocks("sql"))
+def test_queries_find_rows(built_study, block):
+    assert len(built_study.published(block)) > 0
+
+
+@pytest.mark.parametrize("name", ["README.md", "tables.md"])
+def test_every_published_table_is_listed(built_study, name):
+    listed = set(re.findall(r"`(\w+)`", PAGES[name].read_text()))
+    assert set(built_study.published("show tables").name) <= listed
