@@ -1,5 +1,5 @@
-select  -- noqa: AM04
-    trend_groups.*,
+select
+    trend_groups.*,  -- noqa: AM04
     means.value as theta,
     means.variance,
     means.degrees_of_freedom,
