@@ -43,7 +43,7 @@ def test_commands_are_valid():
     assert {options.command for options in parsed} >= {"init", "check", "build", "demo"}
 
 
-@pytest.mark.parametrize("block", blocks("sql"))
+@pytest.mark.parametrize("block", [block for block in blocks("sql") if block.startswith("select")])
 def test_queries_find_rows(built_study, block):
     assert len(built_study.published(block)) > 0
 

@@ -193,7 +193,9 @@ def _read_cumulative(
                 cell = int(position)
                 part = position - cell
             places[group, figure] = z[cell] + (part - 0.5) * step
-            below[group, figure], heights[group, figure] = shares[cell] + part * masses[cell], masses[cell] / step
+            below[group, figure] = shares[cell] + part * masses[cell]
+            rise = (masses[min(cell + 1, len(z) - 1)] - masses[max(cell - 1, 0)]) / 2
+            heights[group, figure] = (masses[cell] + (part - 0.5) * rise) / step
             for curve in range(size):
                 derivatives[group, figure, curve] = (1 - part) * sums[cell, curve] + part * sums[cell + 1, curve]
     return places, below, heights, derivatives
