@@ -49,11 +49,17 @@ models:
   - name: anchor_items
     description: A row for each series, scale and item that appears in at least `anchor_min_years` of its years.
 
-  - name: anchor_responses
-    description: A row for each response to an anchor item by a pupil who answered at least `anchor_min_items` of them.
+  - name: form_anchors
+    description: A row for each anchor item of each form, with its place in the form's packed scores.
+    config: {materialized: ephemeral}
 
   - name: anchor_pupils
-    description: A row for each pupil who answered at least `anchor_min_items` anchor items.
+    description: A row for each pupil who answered at least `anchor_min_items` anchor items, with the packed scores.
+
+  - name: anchor_responses
+    description: >
+      A row for each response to an anchor item by an anchor pupil. A view, because a test that is the same every year
+      makes that every response.
     config: {materialized: view}
 
   - name: reported_means

@@ -36,7 +36,7 @@ def study(tmp_path_factory, built_study):
         | series("fay", weight=sampled["weight"], **replicates)
         | series("zones", **sampled, zone=SCHOOL // 2, half=SCHOOL % 2)
         | series("clustered", **sampled)
-        | series("points")
+        | series("points", region=np.resize(["north", "south", "south", "west", "west"], 1000))
         | series("leaked", leaked)
         | series("decided", leaked),
         ignore=["school"],
@@ -47,6 +47,7 @@ def study(tmp_path_factory, built_study):
             {"subject": "fay", "replicates": {"prefix": "rep", "fay": 0.5}},
             {"subject": "zones", "replicates": {"zone": "zone", "half": "half", "per_zone": 2}},
             {"subject": "clustered", "columns": {"cluster": "school"}, "ignore": []},
+            {"subject": "points", "groups": ["region"]},
             {"subject": "points", "scale": {"mean": 500, "sd": 100}, "levels": [650], "percentiles": [33]},
         ],
     )
@@ -113,6 +114,17 @@ def test_scale_levels_and_percentiles_follow_their_settings(study):
     top = national(study, "points", table="level_shares").query("year == 2014 and level == 2")
     assert (top.lower_cut.item(), top.estimate.item()) == (650, pytest.approx(0.067, abs=0.015))
     assert set(national(study, "points", table="percentile_trends").percentile) == {33}
+
+
+def test_a_gap_to_the_whole_cohort_allows_for_the_group_being_part_of_it(study):
+    year = "subject = 'points' and year = 2016"
+    means = study.published(f"from scale_trends where {year} and group_type = 'region' order by group_value")
+    gaps = study.published(f"from group_gaps where {year} and group_type = 'region' order by group_value")
+    assert gaps.compared_with.tolist() == ["all"] * 3
+    np.testing.assert_allclose(gaps.estimate, means.estimate - national(study, "points").estimate[2])
+    # The cohort's mean is nearly the average of its independent groups'.
+    contrasts = np.eye(3) - np.array([0.2, 0.4, 0.4])
+    np.testing.assert_allclose(gaps.standard_error, np.sqrt(contrasts**2 @ means.sampling_error**2), rtol=0.03)
 
 
 def test_a_leak_is_freed_on_record_unless_items_csv_decides(study):
