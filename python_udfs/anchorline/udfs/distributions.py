@@ -10,7 +10,7 @@ from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.quadrature import Population
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
+from anchorline.udfs.packed import FORMS, ITEMS, MEMBERS, read_fitted
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 _FIGURES = rows("""
@@ -24,7 +24,7 @@ _FIGURES = rows("""
     DESIGN,
     ITEMS,
     rows("cell_ids integer[]"),
-    rows("group_type varchar, group_value varchar, cell_id integer"),
+    MEMBERS,
     "struct(mean double, sd double, percentiles double[], cuts double[])",
     returns=_FIGURES,
 )

@@ -13,9 +13,8 @@ from anchorline.numerics.pupil_scores import score_pupils
 from anchorline.numerics.quadrature import Population
 from anchorline.numerics.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
+from anchorline.udfs.packed import FORMS, ITEMS, MEMBERS, read_fitted
 
-_MEMBERS = rows("group_type varchar, group_value varchar, cell_id integer")
 _SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
     percentiles double[], pupils_beyond double[], level_shares double[], largest_level_share double""")
 
@@ -26,9 +25,7 @@ def pupil_scores(forms: pa.Table, items: pa.Table, mean: float, sd: float) -> di
     return vars(score_pupils(*read_fitted(forms, items), Population(mean, sd)))
 
 
-@udf(
-    rows("scores double[], weights double[], cell_ids integer[]"), _MEMBERS, "double[]", "double[]", returns=_SUMMARIES
-)
+@udf(rows("scores double[], weights double[], cell_ids integer[]"), MEMBERS, "double[]", "double[]", returns=_SUMMARIES)
 def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]) -> dict[str, Any]:
     """A row for each group, with a list entry for each percentile and level.
 
@@ -57,7 +54,7 @@ def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cut
     }
 
 
-@udf(FORMS, ITEMS, "double", "double", "integer[]", _MEMBERS, "integer", "ubigint", returns="double[]")
+@udf(FORMS, ITEMS, "double", "double", "integer[]", MEMBERS, "integer", "ubigint", returns="double[]")
 def plausible_values(
     forms: pa.Table, items: pa.Table, mean: float, sd: float, cells: list[int], members: pa.Table, count: int, seed: int
 ) -> Floats:
