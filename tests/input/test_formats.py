@@ -1,8 +1,10 @@
 """A file as people save it reads as the clean one does, and one that could mislead is refused."""
 
 import gzip
+import io
 import subprocess
 import sys
+import threading
 import zipfile
 
 import numpy as np
@@ -12,8 +14,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from anchorline.exports import delimited
 from anchorline.exports.cohorts import path_values
-from anchorline.exports.delimited import encoding_of
 from anchorline.exports.part import Part
 from anchorline.exports.read import read_export
 from anchorline.settings.load import parse_settings
@@ -192,7 +194,7 @@ def test_a_late_windows_letter_is_found(tmp_path):
 @given(st.text("æøåÆØÅéü\u2013 ,;10abc\n", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 def test_text_comes_back_as_it_was_written(text, encoding):
     content = f"id,{text},1\n".encode(encoding)
-    assert content.decode(encoding_of(content)).removeprefix("\ufeff") == f"id,{text},1\n"
+    assert content.decode(delimited.encoding_of(content)).removeprefix("\ufeff") == f"id,{text},1\n"
 
 
 @pytest.mark.parametrize(
@@ -232,3 +234,18 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert ["limit" in message for message in done.stdout.splitlines()] == [True] * 7, done.stdout
+
+
+def test_no_other_thread_holds_a_file_once_it_is_read(tmp_path, monkeypatch):
+    """Such a thread aborts the process if Python exits before it lets go."""
+    released_by = []
+
+    class Watched(io.FileIO):
+        def __del__(self):
+            released_by.append(threading.get_ident())
+
+    monkeypatch.setattr(delimited, "_open", Watched)
+    (path := tmp_path / "scores.csv").write_text("year,q\n2014,1\n")
+    for _ in range(2000):
+        delimited.read_delimited(path, path.name, {"year"})
+    assert set(released_by) == {threading.get_ident()}

@@ -127,10 +127,10 @@ def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Co
         return "skip" if len(ragged) <= _RAGGED_LINES_SHOWN else "error"
 
     names = [str(place) for place in range(len(dialect.headers))]
-    pieces = [[Column.constant("", 0)] for _ in names]
     try:
         with _open(path) as stream:
-            for batch in pyarrow.csv.open_csv(
+            # Not open_csv: its thread can outlive the read, and aborts the process if Python exits meanwhile.
+            table = pyarrow.csv.read_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
                     use_threads=False,
@@ -146,9 +146,7 @@ def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Co
                     invalid_row_handler=on_other_width,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
-            ):
-                for so_far, array in zip(pieces, batch.columns, strict=True):
-                    so_far.append(Column(array.dictionary, narrow(array.indices.to_numpy(), len(array.dictionary))))
+            )
     except pa.ArrowInvalid:
         if not ragged:
             raise
@@ -159,7 +157,12 @@ def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Co
             f", line {first.number} has {first.actual_columns} cells where the header has {first.expected_columns}: "
             f"{shown(first.text)}{also}. The file is truncated or ragged. Export it again, or mend the line."
         )
-    return [Column.joined(column[1:] or column) for column in pieces], skipped
+    return [_joined(column.chunks) for column in table.columns], skipped
+
+
+def _joined(chunks: list[pa.DictionaryArray]) -> Column:
+    pieces = [Column(chunk.dictionary, narrow(chunk.indices.to_numpy(), len(chunk.dictionary))) for chunk in chunks]
+    return Column.joined(pieces or [Column.constant("", 0)])
 
 
 def _line_numbers(columns: list[Column], skipped: list[int], dialect: _Dialect) -> Indices:
