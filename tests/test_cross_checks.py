@@ -151,7 +151,10 @@ def test_a_percentile_needs_five_pupils_beyond_it(study):
 def test_a_school_all_in_one_level_hides_the_level_shares_that_would_give_it_away(study):
     levels = of_history(study, "pupil_score_summaries", "statistic like 'level%' and year in (2015, 2016)")
     shown = levels.dropna(subset="estimate").groupby("year").group_value.agg(set)
-    assert shown[2016] == {"all", "girl", "boy"} and shown[2015] - shown[2016] == {"North", "South", "Hill"}
+    # Valley and Islet are hidden already, and cover it.
+    assert shown[2016] == {"all", "girl", "boy", "North", "South"} and shown[2015] - shown[2016] == {"Hill"}
+    official = of_history(study, "level_shares", "year in (2015, 2016) and estimate is not null")
+    assert official.groupby("year").group_value.agg(set).equals(shown)
 
 
 def test_reported_means_and_gaps_stand_beside_ours(study):

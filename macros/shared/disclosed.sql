@@ -56,9 +56,3 @@
 {% macro has_few_beyond(percentile, pupil_count) -%}
     ({{ pupil_count }} * least({{ percentile }}, 100 - {{ percentile }}) / 100 < 5 - 1e-9)
 {%- endmacro %}
-
-
-{# Whoever knows that a pupil is in such a group as good as knows the pupil's level. #}
-{% macro places_nearly_everyone(largest_share, pupil_count, min_group_size) -%}
-    ({{ largest_share }} >= 0.9 and (1 - {{ largest_share }}) * {{ pupil_count }} < {{ min_group_size }})
-{%- endmacro %}

@@ -76,6 +76,7 @@ select
     is_provisional,
     min_group_size,
     case treatment when 'published' then pupil_count when 'kept' then released_count end as pupil_count,
+    released_count,
     exempt,
     absent,
     if(treatment = 'kept', shift, 0) as shift

@@ -11,15 +11,7 @@ from anchorline.numerics.disclosure.keeping import kept_groups
 from anchorline.numerics.disclosure.suppression import hidden_groups
 from anchorline.refusal import Refusal
 from anchorline.udfs.disclosure import protect_groups
-from support.hierarchies import groups_of, isolated_cells, nothing_released, random_pupils
-
-NESTED = [["school"], ["municipality"], ["county"]]
-DESIGNS = [
-    NESTED,
-    [*NESTED, ["gender"], ["gender", "municipality"]],
-    [["municipality"], ["district"], ["gender"]],
-    [["school"], ["gender"], ["language"], ["gender", "county"], ["language", "gender"]],
-]
+from support.hierarchies import DESIGNS, groups_of, isolated_cells, nothing_released, random_pupils
 
 
 @pytest.mark.parametrize("groupings", DESIGNS)

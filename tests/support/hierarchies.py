@@ -8,6 +8,14 @@ from scipy import linalg, sparse
 
 from anchorline.numerics.disclosure.groups import Groups, Released
 
+NESTED = [["school"], ["municipality"], ["county"]]
+DESIGNS = [
+    NESTED,
+    [*NESTED, ["gender"], ["gender", "municipality"]],
+    [["municipality"], ["district"], ["gender"]],
+    [["school"], ["gender"], ["language"], ["gender", "county"], ["language", "gender"]],
+]
+
 
 def random_pupils(rng, schools, mean_size):
     """Schools in municipalities in counties; districts that nearly follow the municipalities; two traits."""

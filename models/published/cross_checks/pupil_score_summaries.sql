@@ -12,16 +12,12 @@ with groups as (
         coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
         summaries.* exclude (cohort_id, input_key, group_type, group_value),  -- noqa: RF02
         if(summaries.pupil_count < groups.min_group_size, 'suppressed', groups.treatment) as treatment,
-        -- These shares add up exactly, so one hidden group's would follow from the rest of its type.
-        bool_or(
-            groups.treatment <> 'suppressed' and {{ places_nearly_everyone(
-                'summaries.largest_level_share', 'summaries.pupil_count', 'groups.min_group_size'
-            ) }}
-        ) over (partition by cohort_id, group_type) as hides_levels
+        levels.treatment = 'suppressed' as hides_levels
     from {{ ref('reported_groups') }} as groups
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
     left join {{ ref('level_cuts') }} as level_cuts using (scale_id)
     left join {{ ref('group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
+    inner join {{ ref('reported_levels') }} as levels using (cohort_id, group_type, group_value)
 ),
 
 statistics as (

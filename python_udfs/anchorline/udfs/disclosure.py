@@ -9,10 +9,12 @@ from scipy import sparse
 from anchorline.numerics.arrays import Flags
 from anchorline.numerics.disclosure.groups import Groups, Released
 from anchorline.numerics.disclosure.keeping import kept_groups
+from anchorline.numerics.disclosure.levels import hidden_levels
 from anchorline.numerics.disclosure.span import TooEntangled
 from anchorline.numerics.disclosure.suppression import hidden_groups
 from anchorline.refusal import Refusal
 from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.members import MEMBERS, read_members
 
 _COUNTS = "pupil_count integer, exempt integer, absent integer"
 _GROUP = "group_type varchar, group_value varchar"
@@ -60,3 +62,18 @@ def protect_groups(cells: pa.Table, groups: pa.Table, minimum: int, released_min
         "exempt": protect("exempt", is_hidden)[2],
         "absent": protect("absent", is_hidden)[2],
     }
+
+
+@udf(
+    MEMBERS,
+    "bigint[]",
+    rows("is_uniform boolean, is_suppressed boolean, stays_hidden boolean"),
+    "integer",
+    returns=rows(_GROUP),
+)
+def hide_levels(members: pa.Table, cell_counts: list[int], flags: pa.Table, minimum: int) -> dict[str, pa.Array]:
+    """The groups whose level shares are hidden. `flags` has a row for each group, in order of type and value."""
+    groups = read_members(members)
+    is_uniform, is_suppressed, stays_hidden = (column.to_numpy() for column in flags.columns)
+    is_hidden = hidden_levels(groups.group_of, np.array(cell_counts), is_uniform, is_suppressed, stays_hidden, minimum)
+    return groups.named(np.flatnonzero(is_hidden))

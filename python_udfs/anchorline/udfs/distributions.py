@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.quadrature import Population
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, ITEMS, MEMBERS, read_fitted
+from anchorline.udfs.members import MEMBERS, read_members
+from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 _FIGURES = rows("""
@@ -40,18 +40,12 @@ def describe_groups(
     ranks = np.r_[0, percentiles, 1 : len(cuts) + 2]
     cells = pupils["cell_ids"][0].values.to_numpy()
 
-    tables = []
-    for group_type in pc.unique(members["group_type"]):
-        of_type = members.filter(pc.equal(members["group_type"], group_type)).sort_by("group_value")
-        values = of_type["group_value"].combine_chunks().dictionary_encode()
-        cell_groups = np.full(max(cells.max(), pc.max(of_type["cell_id"]).as_py()) + 1, -1)
-        cell_groups[of_type["cell_id"].to_numpy()] = values.indices.to_numpy()
-        grouping = Grouping.by(cell_groups[cells])
+    groups, tables = read_members(members), []
+    for group_of in groups.group_of:
+        grouping = Grouping.by(group_of[cells])
         found = distributions.describe(grouping, percentiles / 100, cuts)
         group, figure = np.nonzero(found.is_estimable[:, None] & np.isfinite(found.values + found.variances))
-        columns = {
-            "group_type": pa.repeat(group_type, len(group)),
-            "group_value": values.dictionary.take(grouping.labels[group]),
+        columns = groups.named(grouping.labels[group]) | {
             "figure": kinds.take(figure),
             "rank": ranks[figure],
             "value": found.values[group, figure],
@@ -65,4 +59,4 @@ def describe_groups(
             "covariance_with_first": found.covariances_with_first[group],
         }
         tables.append(pa.table(columns))
-    return pa.concat_tables(tables) if tables else []
+    return pa.concat_tables(tables)

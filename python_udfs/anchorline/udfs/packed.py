@@ -12,7 +12,6 @@ from anchorline.udfs.declare import rows
 
 FORMS = rows("form varchar, items varchar[], scores varchar, weights double[]")
 ITEMS = rows("item varchar, is_graded boolean, slope double, scores integer[], intercepts double[]")
-MEMBERS = rows("group_type varchar, group_value varchar, cell_id integer")  # from the macro group_members
 
 _SCORE_OF_CHARACTER = np.full(256, MISSING, np.uint8)
 _SCORE_OF_CHARACTER[ord("0") : 128] = range(128 - ord("0"))

@@ -13,7 +13,8 @@ from anchorline.numerics.pupil_scores import score_pupils
 from anchorline.numerics.quadrature import Population
 from anchorline.numerics.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, ITEMS, MEMBERS, read_fitted
+from anchorline.udfs.members import MEMBERS, read_members
+from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
 
 _SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
     percentiles double[], pupils_beyond double[], level_shares double[], largest_level_share double""")
@@ -32,16 +33,14 @@ def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cut
     `cohort` has one row, and may lack weights. `largest_level_share` is the larger of that by weight and by count.
     """
     scores, weights, cells = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
-    groups = members.group_by(["group_type", "group_value"]).aggregate([("cell_id", "list")])
-    groups = groups.sort_by([("group_type", "ascending"), ("group_value", "ascending")])
-    group_cells = pc.list_flatten(groups["cell_id_list"]).to_numpy()
-    pairs = group_cells, pc.list_parent_indices(groups["cell_id_list"]).to_numpy()
-    membership = scipy.sparse.csr_array((np.ones(len(group_cells), bool), pairs))[cells]
+    groups = read_members(members)
+    group_of = groups.group_of.T[cells]
+    starts = np.arange(len(cells) + 1) * group_of.shape[1]
+    shape = len(cells), len(groups.types)
+    membership = scipy.sparse.csr_array((np.ones(group_of.size, bool), group_of.ravel(), starts), shape)
     weights = weights if len(weights) else np.ones(len(scores))
     summaries = summarise_scores(scores, weights, membership, np.array(ranks), np.array(cuts))
-    return {
-        "group_type": groups["group_type"].combine_chunks(),
-        "group_value": groups["group_value"].combine_chunks(),
+    return groups.named() | {
         "pupil_count": summaries.pupil_counts,
         "mean": summaries.means,
         "sd": summaries.sds,
@@ -59,13 +58,8 @@ def plausible_values(
     forms: pa.Table, items: pa.Table, mean: float, sd: float, cells: list[int], members: pa.Table, count: int, seed: int
 ) -> Floats:
     """In theta: `count` values for the first pupil, then as many for the next. Each group type is conditioned on."""
-    group_cells = members["cell_id"].to_numpy()
-    types, values = (pc.rank(members[name], tiebreaker="dense").to_numpy() for name in ("group_type", "group_value"))
-    # Cells that are in no group of a type make one more group.
-    groups = np.zeros((1 + group_cells.max(), types.max()), np.int64)
-    groups[group_cells, types - 1] = values
-    for column in groups.T:
-        column[:] = np.unique(column, return_inverse=True)[1]
+    groups = read_members(members).group_of.T
+    groups = groups - groups.min(axis=0)
     groups = groups[:, groups.any(axis=0)]
     responses, fitted = read_fitted(forms, items)
     rng = np.random.default_rng(seed)
