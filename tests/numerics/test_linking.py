@@ -12,6 +12,7 @@ from anchorline.numerics.information import measure_information, parameter_rows
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
+from anchorline.numerics.linking.errors import Wander
 from anchorline.numerics.linking.inputs import Rules
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
 from anchorline.numerics.responses import MISSING, Form, Responses
@@ -207,6 +208,21 @@ def test_errors_of_a_change_and_of_later_items_match_their_spread_over_runs():
     spread = np.std([change.estimate for change in changes])
     assert np.mean([change.standard_error for change in changes]) == pytest.approx(spread, rel=0.2)
     assert np.mean(slopes, axis=0)[1] == pytest.approx(np.std(slopes, axis=0)[0], rel=0.2)
+
+
+def test_the_errors_expect_the_shrinking_that_noisy_anchor_slopes_cause():
+    study, shrinking = Simulated(design=replace(DESIGN, items=24, anchors=20, anchor_pupils=120)), []
+    for _ in range(200):
+        chain = calibrate_chain(study.redrawn(pupils=300, populations=((0, 1), (0, 1))), Rules(frees_drift=False))
+        shrinking.append((chain.links[1].population.sd - 1, chain.errors.between(1, 1).bias[-1]))
+    found, expected = np.mean(shrinking, axis=0)
+    assert expected == pytest.approx(found, rel=0.4)
+
+
+@pytest.mark.parametrize(("displacement", "is_counted"), [(0.55, True), (0.9, False)])
+def test_a_freed_anchor_counts_as_wandering_unless_it_moved_too_far_for_that(displacement, is_counted):
+    wander = Wander(excess=20, excess_per_variance=2000, displacement_count=20, degrees_of_freedom=19)
+    assert (wander.with_freed(displacement, 0.1**2, largest_z=3.5).variance > wander.variance) == is_counted
 
 
 def test_anchors_that_wander_by_testlet_widen_the_error_when_the_testlets_are_declared():

@@ -26,7 +26,7 @@ def hidden_levels(
     # Taken before `stays_hidden` counts, so that a release with the same pupils covers the same cells.
     cell_costs = costs[group_of].sum(axis=0)
     costs[stays_hidden] = 0
-    is_mixed = ~is_uniform[group_of].any(axis=0)
+    is_mixed = is_uniform[group_of].sum(axis=0) == 0
     for group in np.flatnonzero(is_uniform & ~is_suppressed):
         is_inside = (group_of == group).any(axis=0)
         own = group_of[:, np.where(is_inside, cell_costs, np.inf).argmin(), None]

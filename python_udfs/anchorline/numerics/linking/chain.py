@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from anchorline.numerics.arrays import Floats
+from anchorline.numerics.linking.drift import largest_chance_z
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.link import Link, LinkFailure, link_cohort
@@ -43,6 +44,9 @@ def calibrate_chain(cohorts: Sequence[Cohort], rules: Rules, imported: Sequence[
         needed_later = {item for item, last in last_uses.items() if last > place}
         df = cohort.sampling.degrees_of_freedom
         covariances.append(errors.add_cohort(link.linear, link.population, link.items, testlets, needed_later, df))
+        for check in link.anchor_checks.values():
+            if check.freed_because == "drift":
+                errors.add_freed(check.displacement, check.standard_error, largest_chance_z(len(link.anchor_checks)))
         if not cohort.is_guest:
             bank |= {item.number: item for item in link.items}
     return Chain(links, covariances, errors, None)

@@ -29,11 +29,15 @@ class Displacements:
 
     @property
     def is_significant(self) -> Flags:
-        return np.abs(self.z) > -ndtri(_FALSE_ALARM_RATE / 2 / max(len(self.z), 1))
+        return np.abs(self.z) > largest_chance_z(len(self.z))
 
     @property
     def has_drifted(self) -> Flags:
         return self.is_significant & (np.abs(self.values) > LARGEST_DISPLACEMENT)
+
+
+def largest_chance_z(anchor_count: int) -> float:
+    return float(-ndtri(_FALSE_ALARM_RATE / 2 / max(anchor_count, 1)))
 
 
 def measure_displacements(

@@ -2,7 +2,8 @@
 
 A cohort's scale error is what its figures share beyond the sampling of its own pupils: a figure at theta is off by
 shift + stretch x theta. It has two sources: noise in earlier and present calibrations (the base year's sampling
-included), and anchors whose difficulty wanders from year to year, independently by testlet.
+included), and anchors whose difficulty wanders from year to year, independently by testlet. Noise in the held
+slopes also shrinks the scale a little at every link, and the square of that bias is counted with the noise.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats
+from anchorline.numerics.items import Items
 from anchorline.numerics.linking.inputs import BankedItem
 from anchorline.numerics.linking.linear import LinearFit, invert
 from anchorline.numerics.quadrature import Population
@@ -40,12 +42,25 @@ class Wander:
         noise = self.displacement_count / self.excess_per_variance
         return self.variance * (self.variance + noise) / self.degrees_of_freedom
 
+    def with_freed(self, displacement: float, noise: float, largest_z: float) -> Wander:
+        """Counts a freed anchor too if wandering could explain it, or the variance would lack its own tails."""
+        per_wander = 2  # this year's, and that of the year when it was banked
+        if displacement**2 > largest_z**2 * (noise + per_wander * self.variance):
+            return self
+        return Wander(
+            self.excess + displacement**2 / noise - 1,
+            self.excess_per_variance + per_wander / noise,
+            self.displacement_count + 1,
+            self.degrees_of_freedom + 1,
+        )
+
 
 @dataclass(frozen=True)
 class ScaleError:
     """Between two cohorts, as known in the later one."""
 
     covariance: Floats  # (4, 4): the earlier cohort's shift and stretch, then the later one's
+    bias: Floats  # (4,) the part of those errors that is expected; `covariance` includes its square
     degrees_of_freedom: float  # of their change; of the level when they are the same cohort
 
 
@@ -55,6 +70,7 @@ class ChainErrors:
     def __init__(self) -> None:
         self._owners: list[BankedItem | int] = []  # of each row; a cohort's number for its shift and stretch
         self._covariances = np.zeros((2, 0, 0))  # from noise, and per unit of wander variance
+        self._biases = np.zeros(0)
         self._wander = Wander()
         self._times_held: Counter[BankedItem] = Counter()
         self._cohorts: list[tuple[Population, Wander, float]] = []
@@ -68,7 +84,7 @@ class ChainErrors:
         """Its calibration error is not known, but it holds one year's wandering like any other."""
         harder = item.values.difficulty_direction[item.values.has_parameter]
         own = np.array([0, 1])[:, None, None] * np.outer(harder, harder)
-        self._append([item] * len(harder), np.zeros((2, len(harder), len(self._owners))), own)
+        self._append([item] * len(harder), np.zeros((2, len(harder), len(self._owners))), own, np.zeros(len(harder)))
 
     def add_cohort(
         self,
@@ -94,29 +110,39 @@ class ChainErrors:
             matrix[-2:] = to_shift_and_stretch @ matrix[-2:]
         from_wander = wander - from_held @ wander[fit.held]
         covariances = from_held @ of_held @ from_held.T
-        covariances[0] += from_gradient @ fit.information.gradient_variance @ from_gradient.T
+        own_noise = from_gradient @ fit.information.gradient_variance @ from_gradient.T
+        covariances[0] += own_noise
         covariances[1] += from_wander @ from_wander.T
+        biases = from_held @ self._biases[held_rows] + _attenuation(items, fit, own_noise)
 
         owners: list[BankedItem | int] = [*(items[item] for item in fit.row_items), *[len(self._cohorts)] * 2]
         new = np.setdiff1d(np.arange(len(owners)), fit.held)
         new = new[[_is_needed(owners[row], needed_later) for row in new]]
         cross = from_held[new] @ self._covariances[:, held_rows]
-        self._append([owners[row] for row in new], cross, covariances[:, new][:, :, new])
+        self._append([owners[row] for row in new], cross, covariances[:, new][:, :, new], biases[new])
         kept = [row for row, owner in enumerate(self._owners) if _is_needed(owner, needed_later)]
         self._owners, self._covariances = [self._owners[row] for row in kept], self._covariances[:, kept][:, :, kept]
+        self._biases = self._biases[kept]
         self._cohorts.append((population, self._wander, sampling_df))
         return covariances[0]
+
+    def add_freed(self, displacement: float, standard_error: float, largest_z: float) -> None:
+        """An anchor that the newest cohort freed for drift."""
+        self._wander = self._wander.with_freed(displacement, standard_error**2, largest_z)
+        population, _, sampling_df = self._cohorts[-1]
+        self._cohorts[-1] = population, self._wander, sampling_df
 
     def between(self, earlier: int, later: int) -> ScaleError:
         rows = self._rows([earlier, later])
         noise, per_wander = self._covariances[:, rows][:, :, rows]
+        noise += np.outer(self._biases[rows], self._biases[rows])
         population, wander, _ = self._cohorts[later]
         contrast = np.kron([0 if earlier == later else -1, 1], [1, population.mean])
         of_noise, of_wander = contrast @ noise @ contrast, contrast @ per_wander @ contrast
         sampling_df = min(df for *_, df in self._cohorts[: later + 1])
         spread = of_noise**2 / sampling_df + of_wander**2 * wander.uncertainty
         df = (of_noise + of_wander * wander.variance) ** 2 / spread if spread else np.inf
-        return ScaleError(noise + wander.variance * per_wander, max(df, 1.0))
+        return ScaleError(noise + wander.variance * per_wander, self._biases[rows], max(df, 1.0))
 
     def _observe_wander(self, fit: LinearFit, held: Sequence[BankedItem], of_held: Floats, wander: Floats) -> None:
         """Method of moments: what testlets' displacements show beyond their noise."""
@@ -143,13 +169,22 @@ class ChainErrors:
             rows.setdefault(owner, []).append(row)
         return [row for owner in owners for row in rows[owner]]
 
-    def _append(self, owners: Sequence[BankedItem | int], cross: Floats, own: Floats) -> None:
+    def _append(self, owners: Sequence[BankedItem | int], cross: Floats, own: Floats, biases: Floats) -> None:
         self._owners += owners
+        self._biases = np.r_[self._biases, biases]
         self._covariances = np.block([[self._covariances, cross.swapaxes(1, 2)], [cross, own]])
 
 
 def quadratic_forms(columns: Floats, matrix: Floats) -> Floats:
     return (columns * (matrix @ columns)).sum(axis=0)
+
+
+def _attenuation(items: Sequence[BankedItem], fit: LinearFit, noise: Floats) -> Floats:
+    """By row. A noisy slope that is held acts as if it were too steep, like a regressor measured with error."""
+    values = Items.stack([item.values for item in items])
+    slope_variances = noise.diagonal()[np.searchsorted(fit.row_items, np.arange(len(items)))]
+    shares = slope_variances / (values.slopes**2 + slope_variances)
+    return np.r_[(shares[:, None] * values.parameters)[values.has_parameter], 0, 0]
 
 
 def _is_needed(owner: BankedItem | int, needed_later: Collection[int]) -> bool:
