@@ -2,12 +2,10 @@
 
 import csv
 import hashlib
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +15,7 @@ import pyarrow.compute as pc
 
 from anchorline.exports import header, limits
 from anchorline.exports.delimited import read_delimited
-from anchorline.exports.problems import NotATable, Unreadable
+from anchorline.exports.problems import Unreadable
 from anchorline.exports.sheet import USER_MISSING, Column, Sheet
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat")
@@ -73,11 +71,6 @@ def _damage_as_unreadable(*library_errors: type[Exception]) -> Iterator[None]:
         ) from None
 
 
-def _check_unpacked_size(path: Path, size: int) -> None:
-    if size > (most := limits.unpacked_bytes(path.stat().st_size)):
-        raise Unreadable(f" unpacks to more than the limit of {most:,} bytes. Split it, or save it as CSV.")
-
-
 def _as_text(values: pa.Array) -> Column:
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
@@ -103,7 +96,7 @@ def _read_parquet(path: Path, source: str) -> Sheet:
         names = file.schema_arrow.names
         header.check_width(len(names))
         # Sparse scores pack far better in Parquet than as text, so a cell counts as an eighth of a byte.
-        _check_unpacked_size(path, file.metadata.num_rows * len(names) // 8)
+        limits.check_unpacked_size(path, file.metadata.num_rows * len(names) // 8)
         pieces = [[Column.constant("", 0)] for _ in names]
         for batch in file.iter_batches(max(1000, 2**23 // max(1, len(names))), use_threads=False):
             for so_far, values in zip(pieces, batch.columns, strict=True):
@@ -112,46 +105,11 @@ def _read_parquet(path: Path, source: str) -> Sheet:
         return Sheet(source, names, columns, np.arange(1, file.metadata.num_rows + 1, dtype=np.int32))
 
 
-def _check_workbook_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        _check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                # A sheet is loaded as a full grid, up to its furthest cell.
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            width = corner and reduce(lambda number, letter: 26 * number + letter - 64, corner[1], 0)
-            if corner and width and width * int(corner[2]) > limits.CELLS_IN_SHEET:
-                raise Unreadable(
-                    f" has a sheet that reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                    f"{limits.CELLS_IN_SHEET:,} cells. Delete the stray cells, or save it as CSV."
-                )
-
-
 def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:
-    import fastexcel
+    from anchorline.exports import workbook
 
-    if zipfile.is_zipfile(path):
-        _check_workbook_size(path)
-    sheets, passed_over = [], []
-    with _damage_as_unreadable(fastexcel.FastExcelError):
-        workbook = fastexcel.read_excel(path)
-        for name in workbook.sheet_names:
-            place = f"{source}, sheet {name}" if len(workbook.sheet_names) > 1 else source
-            cells = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            header.check_width(cells.width)
-            if not cells.height:
-                continue
-            grid = cells.to_arrow()
-            top = [[cell or "" for cell in row.values()] for row in grid.slice(0, header.SEARCHED_ROWS).to_pylist()]
-            if cells.visible != "visible" or not header.could_be_table(top, known):
-                passed_over.append(place)
-                continue
-            first = header.find_header(top, known) + 1
-            columns = [_as_text(values[first:]) for values in grid.columns]
-            sheets.append(Sheet(place, top[first - 1], columns, np.arange(first, len(grid)) + 1))
-    if not sheets:
-        raise NotATable(" is empty, or has no visible sheet with a table. Export it again, or remove it.")
-    return sheets, passed_over
+    with _damage_as_unreadable(*workbook.DAMAGE):
+        return workbook.read_workbook(path, source, known)
 
 
 def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
@@ -161,7 +119,7 @@ def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
     with _damage_as_unreadable(pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
         _, about = getattr(pyreadstat, reader)(str(path), metadataonly=True, output_format="dict")
         header.check_width(about.number_columns)
-        _check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
+        limits.check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
         values, about = getattr(pyreadstat, reader)(str(path), output_format="dict", **options)
     labels = {
         name: {_value_text(value): label.strip() for value, label in by_value.items()}

@@ -1,5 +1,9 @@
 """The largest input that is read, set well above real use. docs/your-data.md states these."""
 
+from pathlib import Path
+
+from anchorline.exports.problems import Unreadable
+
 COLUMNS = 20_000
 ITEMS = 10_000
 COHORTS_IN_FILE = 10_000
@@ -17,3 +21,8 @@ _ALWAYS_UNPACKED_BYTES = 2**28
 
 def unpacked_bytes(packed_bytes: int) -> int:
     return min(UNPACKED_BYTES, max(_ALWAYS_UNPACKED_BYTES, PACKING_RATIO * packed_bytes))
+
+
+def check_unpacked_size(path: Path, size: int) -> None:
+    if size > (most := unpacked_bytes(path.stat().st_size)):
+        raise Unreadable(f" unpacks to more than the limit of {most:,} bytes. Split it, or save it as CSV.")

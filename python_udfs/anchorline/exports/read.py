@@ -6,6 +6,7 @@ from typing import Any
 
 from anchorline.exports import formats
 from anchorline.exports.cohorts import path_values, split_by_cohort
+from anchorline.exports.formulas import check_formulas
 from anchorline.exports.header import tidied
 from anchorline.exports.layout import find_layout, known_headers
 from anchorline.exports.pivot import Tally, long_part, wide_part
@@ -63,6 +64,7 @@ def _stage(sheet: Sheet, file: str, settings: Settings, staged: Path, contents: 
     for cohort, rows in split_by_cohort(sheet, named, file, settings.path_pattern, contents.problems):
         series = settings.for_series(cohort.subject, cohort.grade)
         layout = find_layout(sheet.headers, series, study_groups)
+        check_formulas(rows, layout)
         if cohort.occasion and "pupil_id" not in layout.named:
             raise Unreadable(" has no pupil_id column, which pairs a pupil's two tests. Name yours under `columns`.")
         codes = {code for code, _ in series.codes.meanings}

@@ -20,6 +20,8 @@ Mask = NDArray[np.bool_]
 BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".")
 # Marks a value that an SPSS file declares missing, so that it cannot pass as a score.
 USER_MISSING = " (user-missing)"
+# Stands for a workbook's formula that has no result saved with it.
+NOT_CALCULATED = "=(not calculated)"
 
 
 def narrow(codes: Indices, text_count: int) -> Indices:
@@ -122,6 +124,7 @@ class Sheet:
     columns: list[Column]
     lines: Indices  # (rows,) where each row is in the file
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # of SPSS and Stata files, by header
+    has_formulas_to_calculate: bool = False
 
     def rows(self, chosen: Indices | Mask | slice) -> Sheet:
         return replace(self, columns=[column[chosen] for column in self.columns], lines=self.lines[chosen])
