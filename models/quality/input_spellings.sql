@@ -1,3 +1,5 @@
+{% set marks = "'[\\p{Pd}\\x{2212}''`\\x{b4}\\x{2bc}\\x{2018}\\x{2019}]'" %}
+
 with placed_cohorts as (
     select
         *,
@@ -28,12 +30,30 @@ spellings as (
     where regexp_full_match(labels.label, '\d+')
     union all
     select
+        'groups' as kind,
+        'the kind of dash or apostrophe' as difference,
+        placed_cohorts.series as owner,
+        'In ' || placed_cohorts.series || ', column ' || labels.group_column as place,
+        labels.label as spelling,
+        [labels.group_column, regexp_replace(lower(labels.label), {{ marks }}, '-', 'g')] as plain,
+        labels.label as found_in
+    from labels
+    inner join placed_cohorts using (cohort_id)
+    where regexp_matches(labels.label, {{ marks }})
+    union all
+    select
         'items' as kind,
-        'letter case' as difference,
+        'letter case, width or spacing' as difference,
         placed_cohorts.series as owner,
         export_values.source as place,
         export_values.item as spelling,
-        [lower(export_values.item)] as plain,
+        [
+            lower(translate(
+                regexp_replace(regexp_replace(export_values.item, '\p{Cf}', '', 'g'), '[\s\pZ]+', ' ', 'g'),
+                array_to_string(list_transform(range(65281, 65375), lambda wide: chr(wide::integer)), ''),
+                array_to_string(list_transform(range(33, 127), lambda narrow: chr(narrow::integer)), '')
+            ))
+        ] as plain,
         export_values.staged as found_in
     from {{ ref('export_values') }} as export_values
     inner join placed_cohorts using (cohort_id)
@@ -44,7 +64,7 @@ spellings as (
         '' as owner,
         source as place,
         series as spelling,
-        [regexp_replace(lower(subject), '[\s_.-]', '', 'g'), rtrim(lower(grade), '.')] as plain,
+        [regexp_replace(lower(subject), '[\s_.]|' || {{ marks }}, '', 'g'), rtrim(lower(grade), '.')] as plain,
         cohort_id as found_in
     from placed_cohorts
 )

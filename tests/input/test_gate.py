@@ -29,6 +29,10 @@ def shifted(names, by):
     return LATER.assign(**{name: LATER[name] + by for name in names})
 
 
+def full_width(text):
+    return "".join(chr(ord(letter) + 0xFEE0) for letter in text)
+
+
 def long(frame):
     return frame.melt(["pupil_id", "year", "gender"], var_name="item", value_name="score").dropna()
 
@@ -87,6 +91,10 @@ FAULTS = {
     "joined": (LATER, "is a second score, since items.csv makes this the same item"),
     "names": (LATER.assign(gender=LATER.pupil_id), "'p2015-0' is the label of hardly more than one pupil"),
     "capitals": (LATER.rename(columns={ANCHORS[0]: ANCHORS[0].upper()}), "differ only in letter case"),
+    "wide_name": (LATER.rename(columns={ANCHORS[0]: full_width(ANCHORS[0])}), "letter case, width or spacing"),
+    "hidden_mark": (LATER.rename(columns={ANCHORS[0]: "\u200b".join(ANCHORS[0])}), "letter case, width or spacing"),
+    "dashes": (LATER.assign(gender=np.resize(["a-b", "a\u2013b"], 600)), "differ only in the kind of dash"),
+    "apostrophes": (LATER.assign(gender=np.resize(["a'b", "a\u2019b"], 600)), "the kind of dash or apostrophe"),
     "split_series": (LATER, "'split_series' and 'split series' differ only in punctuation"),
     "zeros": (LATER.assign(gender=np.resize(["01", "02"], 600)), "'1' and '01' differ only in leading zeros"),
 }

@@ -9,8 +9,8 @@ import numpy as np
 
 from anchorline.exports import limits
 from anchorline.exports.problems import Problem, Unreadable, cell_problem
-from anchorline.exports.sheet import Column, Mask, Sheet, combinations, rows_by_number, trimmed
-from anchorline.settings.names import header_key, series_label
+from anchorline.exports.sheet import Column, Mask, Sheet, combinations, rows_by_number
+from anchorline.settings.names import header_key, plain_label, series_label
 from anchorline.settings.schema import COHORT_COLUMNS
 
 _YEAR = r"(?:19|2[01])\d\d"
@@ -46,7 +46,7 @@ _READERS: dict[str, tuple[Callable[[str], str], str]] = {
 
 def path_values(file: str, patterns: Sequence[str]) -> dict[str, str]:
     """What the first matching pattern reads from the end of a file's path."""
-    path = trimmed(file).removeprefix("exports/")
+    path = plain_label(file).removeprefix("exports/")
     bare = str(PurePosixPath(re.sub(r"(?i)\.gz$", "", path)).with_suffix(""))
     for pattern in patterns:
         expression = _path_expression(pattern)
@@ -57,7 +57,7 @@ def path_values(file: str, patterns: Sequence[str]) -> dict[str, str]:
 
 def _path_expression(pattern: str) -> re.Pattern[str]:
     expression = ""
-    for piece in re.split(r"(\{.*?\}|\*)", trimmed(pattern).replace("\\", "/").removeprefix("exports/")):
+    for piece in re.split(r"(\{.*?\}|\*)", plain_label(pattern).replace("\\", "/").removeprefix("exports/")):
         name = piece[1:-1]
         if not re.fullmatch(r"\{.*\}|\*", piece):
             expression += re.escape(piece)

@@ -8,8 +8,8 @@ import numpy as np
 
 from anchorline.exports import limits
 from anchorline.exports.problems import Unreadable, shown
-from anchorline.exports.sheet import BLANKS, Column, Sheet, trimmed
-from anchorline.settings.names import header_key
+from anchorline.exports.sheet import BLANKS, Column, Sheet
+from anchorline.settings.names import header_key, trimmed
 
 SEARCHED_ROWS = 60
 _SCORE = re.compile(r"\d([.,]0+)?")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from anchorline.settings.names import plain_label, trimmed
 
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -26,10 +27,6 @@ NOT_CALCULATED = "=(not calculated)"
 
 def narrow(codes: Indices, text_count: int) -> Indices:
     return codes.astype(np.uint8 if text_count <= 256 else np.int32, copy=False)
-
-
-def trimmed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
 
 
 @dataclass(frozen=True)
@@ -80,6 +77,8 @@ class Column:
 
     def as_labels(self) -> Column:
         """With every spelling of a missing value blank, and 301.0 as 301. Leading zeros stay."""
+        if not pc.all(pc.string_is_ascii(self.texts), min_count=0).as_py():
+            self = self.compacted().mapped(plain_label)
         is_blank = pc.or_(pc.is_in(self.texts, pa.array(BLANKS)), pc.ends_with(self.texts, USER_MISSING))
         texts = pc.if_else(is_blank, "", self.texts)
         if pc.any(pc.or_(pc.match_substring(texts, ".0"), pc.match_substring(texts, ",0"))).as_py():
@@ -136,7 +135,7 @@ class Sheet:
             if keeps_numbers:
                 labels = {text: label for text, label in labels.items() if text not in re.findall(r"\d+", label)}
             column = column.mapped(lambda text: labels.get(text, text))
-        return column.as_labels()
+        return column.compacted().mapped(plain_label).as_labels()
 
 
 def first_rows(codes: Indices, code_count: int) -> Indices:

@@ -9,7 +9,7 @@ from anchorline.exports import formats
 from anchorline.exports.bank import read_bank
 from anchorline.exports.delimited import encoding_of
 from anchorline.exports.problems import Problem, Unreadable
-from anchorline.exports.side_table import LABEL, REAL, YEAR, one_of, read_rows, whole
+from anchorline.exports.side_table import GROUP, LABEL, REAL, YEAR, one_of, read_rows, whole
 from anchorline.refusal import Refusal
 from anchorline.settings.load import parse_settings
 from anchorline.settings.names import header_key
@@ -125,7 +125,7 @@ def _read_reported(path: Path, settings: Settings, problems: list[Problem]) -> R
     means = []
     lines: dict[str, int] = {}
     for row in read_rows(path, path.name, names, ["year", "mean"], problems):
-        group_type, group_value = row.get("group_type") or "all", row.get("group_value") or "all"
+        group_type, group_value = row.get("group_type", GROUP) or "all", row.get("group_value", GROUP) or "all"
         is_whole_cohort = group_type.lower() == "all"
         if is_whole_cohort != (group_value.lower() == "all"):
             row.report("group_value", "does not go with its group_type. Fill in both, or neither for the whole cohort.")

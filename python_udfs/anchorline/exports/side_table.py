@@ -14,7 +14,7 @@ from anchorline.exports.header import known_count, tidied
 from anchorline.exports.problems import Problem, Unreadable, cell_problem
 from anchorline.exports.sampling import NUMBER
 from anchorline.exports.sheet import BLANKS
-from anchorline.settings.names import header_key, series_label
+from anchorline.settings.names import header_key, plain_label, series_label
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ def one_of(words: Mapping[str, Any]) -> Kind:
 
 
 TEXT = Kind(str, "is not allowed. Fill it in.")
+GROUP = Kind(plain_label, TEXT.remedy)
 LABEL = Kind(series_label, TEXT.remedy)
 REAL = Kind(_number, "is not a number. Correct it.")
 YEAR = Kind(lambda text: int(year_of(series_label(text)) or 0) or None, "is not a year. Write it as 2014 or 2014/15.")
