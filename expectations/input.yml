@@ -65,6 +65,14 @@ checks:
       {highest_place}: {highest_score} is high for a score. If this is an item, give its max_score in items.csv. If not,
       list it under `groups` or `ignore` in anchorline.yml.
 
+  - profile: input_items
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_like_background, value_set: [false]}
+    message: >
+      {highest_place}: this looks like background, since it has only two values and, unlike the items, no number in its
+      name. List the column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an
+      item, no if not.
+
   - profile: input_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_options, value_set: [false]}

@@ -21,7 +21,8 @@ models:
 
   - name: input_items
     description: >
-      A row for each item with scores above 1 and no declared maximum, with the widest gap in its scores.
+      A row for each item with scores above 1 and no declared maximum, with the widest gap in its scores, and
+      for each that looks like a background column.
     config: {materialized: ephemeral}
 
   - name: input_columns

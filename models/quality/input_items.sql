@@ -16,16 +16,60 @@ used_scores as (
     where score is not null and declared_max_score is null
     group by subject, grade, item, score
     window by_score as (partition by subject, grade, item order by score)
+),
+
+sittings as (
+    select
+        subject,
+        grade,
+        item,
+        count(distinct cohort_id) as sitting_count,
+        bool_or(regexp_matches(item || own_name, '\pN')) as is_numbered
+    from input_values
+    group by subject, grade, item
+),
+
+-- What comes back in another sitting, as background does; in a series of one sitting, everything.
+recurring as (
+    select * from sittings
+    qualify sitting_count > 1 or max(sitting_count) over (partition by subject, grade) = 1
+),
+
+-- Its responses cannot tell a background column that goes with ability from a weak item, but its name often can.
+oddly_named as (
+    select * from recurring
+    qualify not is_numbered and avg(is_numbered::integer) over (partition by subject, grade) > 0.5
+),
+
+declared as (
+    select
+        subject,
+        grade,
+        item
+    from {{ ref('listed_items') }}
+    union
+    select
+        subject,
+        grade,
+        item
+    from {{ ref('bank_items') }}
+),
+
+suspects as (
+    select oddly_named.* from oddly_named
+    anti join declared using (subject, grade, item)
 )
 
 select
-    max(score) as highest_score,
-    arg_max(place, score) as highest_place,
-    max(unused_below) as unused_below,
-    arg_max(place, (unused_below, -score)) as place,
-    arg_max(score, (unused_below, -score)) as score,
-    arg_max(response_count, (unused_below, -score)) as cell_count
+    max(used_scores.score) as highest_score,
+    arg_max(used_scores.place, used_scores.score) as highest_place,
+    max(used_scores.unused_below) as unused_below,
+    arg_max(used_scores.place, (used_scores.unused_below, -used_scores.score)) as place,
+    arg_max(used_scores.score, (used_scores.unused_below, -used_scores.score)) as score,
+    arg_max(used_scores.response_count, (used_scores.unused_below, -used_scores.score)) as cell_count,
+    count(suspects.item) = 2 and highest_score <= 2 as is_like_background
 from used_scores
-group by subject, grade, item
+left join suspects using (subject, grade, item)
+group by used_scores.subject, used_scores.grade, used_scores.item
 -- The rest are plain 0/1 items, and far too many to be worth a row.
-having max(score) > 1
+having highest_score > 1 or is_like_background

@@ -47,13 +47,13 @@ spellings as (
         placed_cohorts.series as owner,
         export_values.source as place,
         export_values.item as spelling,
-        [
-            lower(translate(
-                regexp_replace(regexp_replace(export_values.item, '\p{Cf}', '', 'g'), '[\s\pZ]+', ' ', 'g'),
-                array_to_string(list_transform(range(65281, 65375), lambda wide: chr(wide::integer)), ''),
-                array_to_string(list_transform(range(33, 127), lambda narrow: chr(narrow::integer)), '')
-            ))
-        ] as plain,
+        list_transform(
+            string_split(
+                regexp_replace(regexp_replace(lower(export_values.item), '\p{Cf}', '', 'g'), '[\s\pZ]+', ' ', 'g'), ''
+            ),
+            -- Full-width letters and digits lie 65248 above the ordinary ones.
+            lambda c: if(unicode(c) between 65281 and 65374, chr(unicode(c) - 65248), c)  -- noqa: RF02
+        ) as plain,
         export_values.staged as found_in
     from {{ ref('export_values') }} as export_values
     inner join placed_cohorts using (cohort_id)

@@ -211,3 +211,30 @@ def test_awkward_but_sound_data_passes(tmp_path):
         f"item,subject,max_score,use\n{ITEM},declared,5,\n{ITEM},unused,,no\nnext_year,,2,"
     )
     assert InputModels(study).problems() == []
+
+
+def test_a_background_column_is_not_taken_for_an_anchor(tmp_path):
+    def both(**columns):
+        return [frame.assign(**{name: np.resize(v, 600) for name, v in columns.items()}) for frame in (FIRST, LATER)]
+
+    words = {name: "item " + "abcdefghijklmnop"[number] for number, name in enumerate(ANCHORS)}
+    refused = {
+        "zero_one": both(native=[0, 1, 1]),
+        "one_two": both(sex=[1, 2]),
+        "one_year": both(native=[0, 1])[:1],
+        "melted": map(long, both(native=[0, 1])),
+    }
+    sound = {
+        "listed": both(spelling=[0, 1]),
+        "ignored": both(repeater=[0, 1]),
+        "marked_essay": both(essay=[0, 1, 2, 3]),
+        "once": [FIRST, both(bonus=[0, 1])[1]],
+        "named_anchors": [frame.rename(columns=words) for frame in both()],
+    }
+    study = StudyFolder(tmp_path, ignore=["repeater"])
+    for subject, frames in (refused | sound).items():
+        study.add({f"{subject}-{number}": frame.assign(subject=subject) for number, frame in enumerate(frames)})
+    (tmp_path / "items.csv").write_text("item,use\nspelling,yes")
+    problems = InputModels(study).problems()
+    assert all("looks like background" in problem for problem in problems)
+    assert sorted(problem.partition("-")[0].removeprefix("exports/") for problem in problems) == sorted(refused)
