@@ -20,7 +20,9 @@ DISGUISES = {
 LABELS = {"subject": "first language", "grade": "5", "form": "form a", "gender": "not specified", "cluster": "7"}
 
 
-@pytest.mark.parametrize("label", ["m\u00b2", "5\u00ba", "1\u00bd", "O\u00b4Neil", "10\u201314", "Bø", "국어"])
+@pytest.mark.parametrize(
+    "label", ["m\u00b2", "5\u00ba", "1\u00bd", "O\u00b4Neil", "10\u201314", "\u2116 22", "Bø", "국어"]
+)
 def test_what_can_be_seen_is_kept(label):
     assert plain_label(label) == label
 

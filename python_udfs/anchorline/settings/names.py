@@ -7,13 +7,18 @@ from difflib import get_close_matches
 
 # Fillers, joiners and variation selectors that Unicode does not class as format characters.
 _ALSO_INVISIBLE = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-# NFKC would turn these into other text: m² into m2, an accent into a space.
 _KEPT_FORMS = ("<super>", "<sub>", "<fraction>", "<compat> 0020")
 
 
 def _is_invisible(character: str) -> bool:
     is_control = unicodedata.category(character) in ("Cc", "Cf") and not character.isspace()
     return is_control or bool(_ALSO_INVISIBLE.match(character))
+
+
+def _ordinary(character: str) -> str:
+    # Labels are published, and NFKC would spell symbols out, lower a raised 2 and make a space of an accent.
+    is_kept = unicodedata.category(character) == "So" or unicodedata.decomposition(character).startswith(_KEPT_FORMS)
+    return character if is_kept else unicodedata.normalize("NFKC", character)
 
 
 def trimmed(text: str) -> str:
@@ -27,11 +32,7 @@ def trimmed(text: str) -> str:
 def plain_label(text: str) -> str:
     """Without invisible characters, with single spaces, and with full-width letters and ligatures as ordinary ones."""
     if not (text.isascii() and text.isprintable()):
-        text = "".join(
-            each if unicodedata.decomposition(each).startswith(_KEPT_FORMS) else unicodedata.normalize("NFKC", each)
-            for each in text
-            if not _is_invisible(each)
-        )
+        text = "".join(_ordinary(each) for each in text if not _is_invisible(each))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
