@@ -106,6 +106,7 @@ typo,text,,,no
 {OWN[2]},text,,nowhere,
 {OWN[3]},text,1.5,,perhaps
 {OWN[3]},text,,,
+{OWN[4]},#REF!,2,,
 """
 
 
@@ -153,6 +154,7 @@ def test_each_fault_is_listed(reasons, subject):
         "items.csv, line 7, column max_score: '1.5' is not a whole number",
         "items.csv, line 7, column use: 'perhaps' is not known",
         f"items.csv, line 8, column item: '{OWN[3]}' is also on line 7",
+        "items.csv, line 9, column subject: '#REF!' is what a formula left",
         "reported.csv, line 3, column mean: 'high' is not a number",
         "reported.csv, line 4, column year: '2014/15' is also on line 2",
         "`series`, entry 4 matches no series",

@@ -10,7 +10,7 @@ from anchorline.exports.sheet import NOT_CALCULATED, Sheet
 
 RECALCULATE = "Open the file in a spreadsheet, recalculate, and save it."
 # In any language, as in #REF! and #NAVN?, and LibreOffice's own.
-_FAILED = rf"^(#[^\s\d]\S+[!?]|Err:\d\d\d|{re.escape(NOT_CALCULATED)})$"
+FAILED = rf"^(#[^\s\d]\S+[!?]|Err:\d\d\d|{re.escape(NOT_CALCULATED)})$"
 _LABELS = ("subject", "grade", "form", "cluster", "item")
 
 
@@ -19,10 +19,10 @@ def check_formulas(sheet: Sheet, layout: Layout) -> None:
     labels = {*layout.groups.values(), *(place for name, place in layout.named.items() if name in _LABELS)}
     for place in sorted({*labels, *layout.named.values(), *layout.others}):
         name, column = sheet.headers[place], sheet.columns[place]
-        if re.match(_FAILED, name):
+        if re.match(FAILED, name):
             raise _failed("the header", name)
         if place in labels:
-            texts = column.texts.filter(pc.match_substring_regex(column.texts, _FAILED)).to_pylist()
+            texts = column.texts.filter(pc.match_substring_regex(column.texts, FAILED)).to_pylist()
         else:
             texts = [NOT_CALCULATED] * sheet.has_formulas_to_calculate
         if texts and (is_failed := column.is_in(texts)).any():

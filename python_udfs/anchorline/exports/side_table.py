@@ -10,6 +10,7 @@ from typing import Any
 
 from anchorline.exports import formats, limits
 from anchorline.exports.cohorts import year_of
+from anchorline.exports.formulas import FAILED
 from anchorline.exports.header import known_count, tidied
 from anchorline.exports.problems import Problem, Unreadable, cell_problem
 from anchorline.exports.sampling import NUMBER
@@ -61,6 +62,9 @@ class Row:
     def get(self, name: str, kind: Kind = TEXT, required: bool = False) -> Any:
         text = self.cells.get(name, "")
         if text in BLANKS and not required:
+            return None
+        if re.match(FAILED, text):
+            self.report(name, "is what a formula left in place of a value. Correct it.")
             return None
         value = None if text in BLANKS else kind.read(text)
         if value is None:
