@@ -1,12 +1,16 @@
-"""The manual's links, settings and queries. tests/sql runs the examples of docs/dbt-and-sql.md."""
+"""The manual's links, settings, commands and queries. tests/sql runs the examples of docs/dbt-and-sql.md."""
 
+import os
 import re
+import shlex
+import subprocess
 
 import pytest
 
 from anchorline.cli import parser
 from anchorline.project import PROJECT
 from anchorline.settings.load import parse_settings
+from support.studies import PROGRAMS, StudyFolder, simulated_frames
 
 PAGES = {page.name: page for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
 
@@ -52,3 +56,28 @@ def test_queries_find_rows(built_study, block):
 def test_every_published_table_is_listed(built_study, name):
     listed = set(re.findall(r"`(\w+)`", PAGES[name].read_text()))
     assert set(built_study.published("show tables").name) <= listed
+
+
+def run_scheduled(marker, study, path=os.defpath):
+    """The indented example under Scheduling that holds `marker`, with only its two folders changed."""
+    section = PAGES["releases.md"].read_text().partition("## Scheduling")[2]
+    (example,) = (block for block in re.findall(r"(?m)(?:^    .*\n)+", section) if marker in block)
+    command = re.sub(r"^ *(?:[\d*,/-]+ ){5}", "", example)
+    command = command.replace("/opt/anchorline/bin", shlex.quote(str(PROGRAMS)))
+    command = command.replace("/srv/my-study", shlex.quote(str(study.folder)))
+    return subprocess.run(
+        ["sh", "-ec", command], cwd=study.folder.parent, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+
+
+def test_the_scheduling_examples_run(tmp_path):
+    study = StudyFolder(tmp_path / "study", simulated_frames(means=(0, 0.2), pupils=600))
+    orchestrator = run_scheduled("dbt build", study, f"{PROGRAMS}{os.pathsep}{os.defpath}")
+    assert orchestrator.returncode == 0, orchestrator.stdout + orchestrator.stderr
+    years = study.published("select year from scale_trends where group_type = 'all' order by year").year
+    assert years.tolist() == [2014, 2015]
+
+    (study.folder / "anchorline.yml").write_text("title: Nightly")
+    nightly = run_scheduled("* * *", study)
+    assert (nightly.returncode, nightly.stdout, nightly.stderr) == (0, "", ""), "cron mails any output"
+    assert "Nightly" in (study.folder / "published" / "latest" / "report.html").read_text()
