@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from anchorline.exports.part import Part
 from anchorline.exports.read import read_export
 from anchorline.settings.load import parse_settings
 
+SAVED = Path(__file__).parent / "saved"
 SETTINGS = "columns: {year: År}\ngroups: [municipality]\nignore: [note]"
 CLEAN = pd.DataFrame(
     {
@@ -106,6 +108,8 @@ ORDINARY = {
     "floats.parquet": FLOATS.set_axis([5, 3, 9, 9]).to_parquet,
     "sheets.xlsx": workbook,
     "spss.sav": lambda path: pyreadstat.write_sav(FLOATS.rename(columns={"År": "year"}), path),
+    "packed.zsav": lambda path: pyreadstat.write_sav(FLOATS.rename(columns={"År": "year"}), path, compress=True),
+    **{f"saved.{kind}": (SAVED / f"scores.{kind}").read_bytes() for kind in ("xlsx", "xls", "xlsb", "ods", "sas7bdat")},
     "stata.dta": lambda path: (
         FLOATS.rename(columns={"År": "year"})
         .astype({"municipality": "category"})
@@ -173,6 +177,33 @@ def test_a_file_that_could_mislead_is_refused(tmp_path, name):
     content, cause = REFUSED[name]
     message = read(tmp_path, name, content).problems[0]["message"]
     assert message.startswith(name) and cause in message
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_an_error_value_is_found_in_each_kind_of_workbook(tmp_path, kind):
+    contents = read(tmp_path, f"book.{kind}", (SAVED / f"failed.{kind}").read_bytes())
+    found = [(t["item"], t["text"], t["first_line"]) for t in contents.tallies if not t["text"].isdigit()]
+    assert found == [("q11_1", "#DIV/0!", 7)]
+    assert contents.passed_over == [f"book.{kind}, sheet Last year"]
+
+
+@pytest.mark.parametrize(
+    "name", ["saved.xls", "saved.xlsb", "saved.ods", "saved.sas7bdat", "packed.zsav", "spss.sav", "sas.xpt"]
+)
+def test_a_file_that_is_cut_short_loses_no_pupil_in_silence(tmp_path, name):
+    read(tmp_path, name, ORDINARY[name])
+    whole = (tmp_path / name).read_bytes()
+    for size in range(len(whole) // 80 * 80, 0, -40 * (1 + len(whole) // 4000)):
+        contents = read(tmp_path, name, whole[:size])
+        assert contents.problems or pupils(tmp_path, contents) == WANTED, size
+
+
+def test_a_missing_letter_of_stata_is_neither_a_group_nor_a_blank_score(tmp_path):
+    frame = pd.DataFrame({"year": 2014, "municipality": [301, "a"], "q1": [1, "b"]})
+    letters = {"municipality": ["a"], "q1": ["b"]}
+    contents = read(tmp_path, "a.dta", lambda path: pyreadstat.write_dta(frame, path, missing_user_values=letters))
+    assert [tally["text"] for tally in contents.tallies] == ["1", "b (user-missing)"]
+    assert Part.read(tmp_path / "0.arrow").groups["municipality"].tolist() == ["301", ""]
 
 
 @pytest.mark.parametrize("name", ["README.txt", "codebook.pdf"])

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import mmap
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -64,7 +65,10 @@ def _damage_as_unreadable(*library_errors: type[Exception]) -> Iterator[None]:
         yield
     except (PermissionError, FileNotFoundError) as error:
         raise Unreadable(f" cannot be opened: {error.strerror}. Make it readable, or remove it.") from None
-    except (*damage, *library_errors) as error:
+    except BaseException as error:
+        # The workbook library panics on some damage, with an exception that cannot be imported.
+        if not isinstance(error, (*damage, *library_errors)) and type(error).__name__ != "PanicException":
+            raise
         cause = str(error).partition("\n")[0][:200]
         raise Unreadable(
             f" is truncated, damaged or not of the format that its name says ({cause}). Export it again."
@@ -121,6 +125,8 @@ def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
         header.check_width(about.number_columns)
         limits.check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
         values, about = getattr(pyreadstat, reader)(str(path), output_format="dict", **options)
+        if reader == "read_xport":
+            _check_transport_end(path, sum(about.variable_storage_width.values()))
     labels = {
         name: {_value_text(value): label.strip() for value, label in by_value.items()}
         for name, by_value in about.variable_value_labels.items()
@@ -129,14 +135,26 @@ def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
     for name, cells in values.items():
         # A factor from R or pandas stores the scores 0 and 2 as its first and second level, labelled 0 and 2.
         numbers = labels.pop(name) if name in labels and all(map(str.isdecimal, labels[name].values())) else {}
-        columns.append(_statistics_column(cells, about.missing_ranges.get(name, []), numbers))
+        missing = about.missing_ranges.get(name, []), about.missing_user_values.get(name, [])
+        columns.append(_statistics_column(cells, *missing, numbers))
     row_count = len(columns[0].codes) if columns else 0
     return Sheet(source, list(values), columns, np.arange(1, row_count + 1), labels)
 
 
-def _statistics_column(cells: list[Any], missing_ranges: list[dict[str, Any]], numbers: dict[str, str]) -> Column:
+def _check_transport_end(path: Path, row_bytes: int) -> None:
+    """A SAS transport file states no number of rows. A whole one is padded with spaces to a record of 80 bytes."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        left_over = (len(content) - content.find(b"HEADER RECORD*******OBS") - 80) % max(row_bytes, 1)
+        if len(content) % 80 or content[len(content) - left_over :].strip(b" "):
+            raise EOFError("its last record is not whole")
+
+
+def _statistics_column(
+    cells: list[Any], missing_ranges: list[dict[str, Any]], missing_letters: list[str], numbers: dict[str, str]
+) -> Column:
     def text(value: Any) -> str:
-        is_missing = value is not None and any(span["lo"] <= value <= span["hi"] for span in missing_ranges)
+        is_in_range = value is not None and any(span["lo"] <= value <= span["hi"] for span in missing_ranges)
+        is_missing = is_in_range or value in missing_letters
         return numbers.get(_value_text(value), _value_text(value)) + USER_MISSING * is_missing
 
     texts = {value: text(value) for value in set(cells)}

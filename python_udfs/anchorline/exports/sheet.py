@@ -19,7 +19,7 @@ Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".")
-# Marks a value that an SPSS file declares missing, so that it cannot pass as a score.
+# Marks a value that an SPSS, Stata or SAS file declares missing, so that it cannot pass as a score.
 USER_MISSING = " (user-missing)"
 # Stands for a workbook's formula that has no result saved with it.
 NOT_CALCULATED = "=(not calculated)"
