@@ -18,21 +18,15 @@ used_scores as (
     window by_score as (partition by subject, grade, item order by score)
 ),
 
-sittings as (
+recurring as (
     select
         subject,
         grade,
         item,
-        count(distinct cohort_id) as sitting_count,
         bool_or(regexp_matches(item || own_name, '\pN')) as is_numbered
     from input_values
     group by subject, grade, item
-),
-
--- What comes back in another sitting, as background does; in a series of one sitting, everything.
-recurring as (
-    select * from sittings
-    qualify sitting_count > 1 or max(sitting_count) over (partition by subject, grade) = 1
+    having count(distinct cohort_id) > 1
 ),
 
 -- Its responses cannot tell a background column that goes with ability from a weak item, but its name often can.

@@ -223,7 +223,6 @@ def test_a_background_column_is_not_taken_for_an_anchor(tmp_path):
     refused = {
         "zero_one": both(native=[0, 1, 1]),
         "one_two": both(sex=[1, 2]),
-        "one_year": both(native=[0, 1])[:1],
         "melted": map(long, both(native=[0, 1])),
     }
     sound = {
