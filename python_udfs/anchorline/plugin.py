@@ -45,6 +45,9 @@ class Plugin(BasePlugin):
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.
         conn.execute("set global arrow_large_buffer_size = true")
+        if self._warehouse:
+            # A scan would unpack every cohort's scores, even for a model that needs just the newest.
+            conn.execute("set global force_compression = 'uncompressed'")
         register_all(conn)
 
     def modify_cursor(self, cursor: Any) -> Any:

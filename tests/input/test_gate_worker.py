@@ -5,7 +5,7 @@ from unittest import mock
 
 import yaml
 
-from anchorline.gates import client
+from anchorline.gates import gate
 from anchorline.gates.gate import judge
 from anchorline.project import PROJECT
 
@@ -24,12 +24,12 @@ def test_each_kind_of_problem_has_its_own_cap(tmp_path):
 
 def test_only_profiles_that_have_passed_are_not_judged_again(tmp_path):
     good, bad = (json.dumps(PROFILES | {"input_study": [{"export_count": count}]}) for count in (1, 0))
-    with mock.patch.object(client, "validate", wraps=client.validate) as validate:
+    with mock.patch.object(gate, "validate", wraps=gate.validate) as validate:
         assert [len(judge("input", profiles, tmp_path)) for profiles in (good, good, bad, bad)] == [0, 0, 1, 1]
     assert validate.call_count == 3
 
 
 def test_the_worker_ends_with_a_killed_build():
-    script = "import os; from anchorline.gates import client; client.start(); os.kill(os.getpid(), 9)"
+    script = "import os; from anchorline.gates import gate; gate.validate.start(); os.kill(os.getpid(), 9)"
     # The worker inherits this stderr, so the pipe closes only once it has gone too.
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).returncode == -9

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from anchorline.numerics.difficulties import item_steps
+from anchorline.numerics.expectation import spread_of_posterior_means
 from anchorline.numerics.likelihood import posterior_means
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
@@ -51,3 +52,5 @@ def test_fixed_population():
         assert found.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=2e-3)
         scores = posterior_means(link.packed.responses, found.items, Population())
         assert scores.mean() == pytest.approx(wanted["eap_mean"], abs=2e-4)
+        spread = spread_of_posterior_means(link.packed, found.items, Population())
+        assert (spread.mean, spread.sd) == pytest.approx((scores.mean(), scores.std()), abs=1e-6)

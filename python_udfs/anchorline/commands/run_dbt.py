@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from anchorline import refusal
-from anchorline.gates import client as gate_client
+from anchorline.gates.gate import validate
 from anchorline.project import PROJECT
 from anchorline.publishing.lock import lock_study
 from anchorline.refusal import Refusal
@@ -29,7 +29,7 @@ def run_dbt(study: Study, *options: str) -> None:
 
 def _build(study: Study, options: tuple[str, ...]) -> None:
     if not study.warehouse.exists():
-        gate_client.start()
+        validate.start()
     # dbt makes millions of objects as it starts, and nearly all of them stay.
     gc.disable()
     from dbt.cli.main import dbtRunner

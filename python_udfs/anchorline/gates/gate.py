@@ -10,9 +10,11 @@ from typing import Any
 import yaml
 
 from anchorline import project
-from anchorline.gates import client
+from anchorline.side_process import SideProcess
 
 _SHOWN_OF_A_KIND = 10
+
+validate = SideProcess("anchorline.gates.validation:validate")
 
 Rows = list[dict[str, Any]]
 
@@ -32,7 +34,7 @@ def judge(gate: str, profiles_json: str, work: Path) -> list[tuple[str, str]]:
     if unmatched := set(profiles) ^ {check["profile"] for check in checks}:
         raise ValueError(f"The gate's model and {suite.name} differ in the profiles {sorted(unmatched)}")
     checks = [check for check in checks if profiles[check["profile"]]]
-    failing = client.validate(checks, profiles, docs) if checks else []
+    failing = validate(checks, profiles, docs) if checks else []
     failures = [
         (check["profile"], message)
         for check, numbers in zip(checks, failing, strict=True)

@@ -1,5 +1,6 @@
 """One gate's run in Great Expectations, on pandas frames: its SQL datasource does not work on DuckDB."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,18 @@ from great_expectations.data_context.types.base import (
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 
-class Validation:
+def validate(checks: list[dict[str, Any]], profiles: dict[str, Any], docs: Path) -> Iterator[list[list[int]]]:
+    """Yields the numbers of the rows that fail each check, and then writes Data Docs to `docs`."""
+    validation = _Validation(docs)
+    yield validation.failing_rows(checks, profiles)
+    try:
+        validation.write_docs()
+    except Exception as error:
+        # The verdict stands, and the next gate still needs this process.
+        print(f"The Data Docs in {docs} could not be written: {error}")
+
+
+class _Validation:
     def __init__(self, docs: Path) -> None:
         site = {
             "class_name": "SiteBuilder",

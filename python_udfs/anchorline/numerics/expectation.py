@@ -9,7 +9,7 @@ import numpy as np
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.derivatives import complete_information, parameter_scores
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores
+from anchorline.numerics.likelihood import PackedScores, posterior_means
 from anchorline.numerics.quadrature import Population, choose_nodes
 from anchorline.numerics.responses import MISSING, Form, Responses
 from anchorline.numerics.weighted_score import CompleteForm
@@ -80,3 +80,15 @@ def expect(cohort: PackedCohort, items: Items, population: Population) -> Expect
     information = complete_information(items, probabilities, nodes, counts)
     population_gradient = population.log_derivatives(nodes) @ masses
     return Expectation(log_likelihood, gradient * items.has_parameter, information, population_gradient, nodes, masses)
+
+
+def spread_of_posterior_means(cohort: PackedCohort, items: Items, population: Population) -> Population:
+    """The weighted mean and SD of pupils' EAP scores."""
+    nodes = choose_nodes(cohort.responses, items, population)
+    probabilities = items.probabilities(nodes)
+    grids = [form.grid(items, probabilities, nodes, population) for form in cohort.complete_forms]
+    parts = [(grid.posteriors @ nodes, grid.weights) for grid in grids]
+    parts += [(posterior_means(Responses((form,)), items, population), form.weights) for form, _ in cohort.other_forms]
+    scores, weights = np.hstack(parts)
+    mean = np.average(scores, weights=weights)
+    return Population(mean, np.sqrt(np.average((scores - mean) ** 2, weights=weights)))

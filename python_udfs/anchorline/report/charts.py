@@ -2,7 +2,9 @@
 
 from typing import Any
 
-import vl_convert
+from anchorline.side_process import SideProcess
+
+to_svg = SideProcess("anchorline.report.vega:to_svg")
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
@@ -28,4 +30,4 @@ _STYLE = {
 
 def render(spec: dict[str, Any]) -> str:
     """The spec must hold its data: nothing is fetched."""
-    return vl_convert.vegalite_to_svg(spec, config=_STYLE, allowed_base_urls=[])
+    return to_svg(spec, _STYLE)

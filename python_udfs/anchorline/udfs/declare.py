@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from inspect import signature
 from typing import Any, TypeVar
 
@@ -16,6 +16,11 @@ from anchorline.udfs.workers import run_rows
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _empty_database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1})
+
+
 @dataclass(frozen=True)
 class Udf:
     function: Callable[..., Any]
@@ -26,8 +31,8 @@ class Udf:
 
     @cached_property
     def _arrow_type(self) -> pa.DataType:
-        with duckdb.connect() as connection:
-            return connection.sql(f"select null::{self.returns}").to_arrow_table().schema[0].type
+        with _empty_database().cursor() as cursor:
+            return cursor.sql(f"select null::{self.returns}").to_arrow_table().schema[0].type
 
     def _call(self, *columns: pa.ChunkedArray) -> pa.Array:
         if self.is_vectorised:

@@ -11,7 +11,7 @@ from anchorline.exports.pack import pack
 from anchorline.exports.part import Part
 from anchorline.exports.problems import Unreadable
 from anchorline.exports.pupils import gather
-from anchorline.gates import client
+from anchorline.gates.gate import validate
 from anchorline.settings.load import from_json
 from anchorline.study import Study
 from anchorline.udfs.declare import rows, udf
@@ -76,7 +76,7 @@ def list_exports(settings: str, with_table: bool) -> list[dict[str, Any]]:
 @udf("varchar", "varchar", "blob", "varchar", returns=_CONTENTS)
 def read_export(settings: str, file: str, path: bytes, input_key: str) -> dict[str, Any]:
     # New data means work for the gates, whose slow start can overlap the reading.
-    client.start()
+    validate.start()
     study = Study.from_environment()
     staged = listing.staging_folder(study) / input_key
     return vars(read.read_export(study.folder / os.fsdecode(path), file, from_json(settings), staged))

@@ -11,8 +11,8 @@ from anchorline.numerics.arrays import Floats
 from anchorline.numerics.calibration import Fit
 from anchorline.numerics.difficulties import item_steps
 from anchorline.numerics.distributions import CohortDistributions
+from anchorline.numerics.expectation import spread_of_posterior_means
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import posterior_means
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import Chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
@@ -81,12 +81,9 @@ class ResultTables:
     def add_cross_checks(self, links: Sequence[Link]) -> None:
         self._add_concurrent(links)
         for cohort_id, link, fit in zip(self._ids, links, variants.fixed_population(links), strict=True):
-            responses = link.packed.responses
-            scores, weights = posterior_means(responses, fit.items, Population()), responses.weights
-            mean = np.average(scores, weights=weights)
-            sd = np.sqrt(np.average((scores - mean) ** 2, weights=weights))
+            scores = spread_of_posterior_means(link.packed, fit.items, Population())
             self._add_fit("fixed_population", cohort_id, fit)
-            self._add_population("fixed_population", cohort_id, fit, Population(mean, sd))
+            self._add_population("fixed_population", cohort_id, fit, scores)
         for cohort_id, freed in zip_longest(self._ids, variants.last_year_freed(links)):
             if freed:
                 self._add_fit("last_year_freed", cohort_id, freed)

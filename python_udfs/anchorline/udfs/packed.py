@@ -7,14 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from anchorline.numerics.items import Items
-from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.responses import Form, Responses
 from anchorline.udfs.declare import rows
 
 FORMS = rows("form varchar, items varchar[], scores varchar, weights double[]")
 ITEMS = rows("item varchar, is_graded boolean, slope double, scores integer[], intercepts double[]")
-
-_SCORE_OF_CHARACTER = np.full(256, MISSING, np.uint8)
-_SCORE_OF_CHARACTER[ord("0") : 128] = range(128 - ord("0"))
 
 
 def item_names(forms: pa.Table) -> list[str]:
@@ -26,8 +23,8 @@ def read_responses(forms: pa.Table, names: Sequence[str]) -> Responses:
     numbers = {name: number for number, name in enumerate(names)}
     unpacked = []
     for items, text, weights in zip(forms["items"].to_pylist(), forms["scores"], forms["weights"], strict=True):
-        characters = np.frombuffer(text.as_buffer(), np.uint8)
-        scores = _SCORE_OF_CHARACTER[characters].reshape(-1, len(items))
+        scores = np.maximum(np.frombuffer(text.as_buffer(), np.uint8), ord("0") - 1).reshape(-1, len(items))
+        scores -= ord("0")  # which wraps any lower character round to MISSING
         form = Form(
             np.array([numbers.get(item, -1) for item in items]),
             scores,

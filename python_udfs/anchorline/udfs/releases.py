@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from anchorline.publishing import folders, history
+from anchorline.report.charts import to_svg
 from anchorline.study import Study
 from anchorline.udfs.declare import udf
 
@@ -22,7 +23,10 @@ def released_file(table: str) -> str | None:
     "format_version integer, versions varchar)",
 )
 def plan_release(input_key: str) -> dict[str, Any]:
-    return asdict(history.plan_release(Study.from_environment(), input_key))
+    plan = history.plan_release(Study.from_environment(), input_key)
+    if plan.is_due:
+        to_svg.start()
+    return asdict(plan)
 
 
 @udf(returns="varchar")

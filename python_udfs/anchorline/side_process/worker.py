@@ -1,13 +1,15 @@
-"""The process that runs Great Expectations. It ends when its input closes, so it cannot outlive a killed build."""
+"""The other end of a `SideProcess`. It ends when its input closes, so it cannot outlive a killed build."""
 
 import gc
 import os
 import pickle
+import pkgutil
 import queue
 import signal
 import sys
 import threading
 import traceback
+from collections.abc import Generator
 from typing import Any
 
 
@@ -31,8 +33,7 @@ def main() -> None:
 
     # The import makes millions of objects, and nearly all of them stay.
     gc.disable()
-    from anchorline.gates.validation import Validation
-
+    function = pkgutil.resolve_name(sys.argv[1])
     gc.freeze()
     gc.enable()
 
@@ -40,19 +41,15 @@ def main() -> None:
         if (request := requests.get()) is None:
             answer(None)
             continue
-        checks, profiles, docs = request
         try:
-            validation = Validation(docs)
-            failing = validation.failing_rows(checks, profiles)
+            result = function(*request)
+            value = next(result) if isinstance(result, Generator) else result
         except Exception:
-            answer(traceback.format_exc())
+            answer((None, traceback.format_exc()))
         else:
-            answer(failing)
-            try:
-                validation.write_docs()
-            except Exception as error:
-                # The verdict stands, and the next gate still needs this process.
-                print(f"The Data Docs in {docs} could not be written: {error}")
+            answer((value, None))
+            if isinstance(result, Generator):
+                next(result, None)
 
 
 if __name__ == "__main__":
