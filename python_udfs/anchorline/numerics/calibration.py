@@ -7,7 +7,7 @@ and a stretch of its whole scale, which only its anchors resist; those get their
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,6 +25,8 @@ _MEMORY = 20
 _LONGEST_STEP = 1.0
 _ROUNDING = 1e-9  # the share of a log-likelihood that quadrature and interpolation may blur
 _RIDGE = 1e-4
+
+_StepFromGradient = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -55,17 +57,23 @@ def calibrate_cohort(
     return calibrate([Group(cohort, np.arange(len(items)), population, is_population_free)], items, is_free)
 
 
-def calibrate(groups: Sequence[Group], items: Items, is_free: Flags) -> Fit:
-    """Start from the given values, and estimate the items marked in `is_free`. Gives up on a runaway slope."""
+def calibrate(
+    groups: Sequence[Group], items: Items, is_free: Flags, newton_step: _StepFromGradient | None = None
+) -> Fit:
+    """Start from the given values, and estimate the items marked in `is_free`. Gives up on a runaway slope.
+
+    `newton_step` takes the place of EM's step for as long as it serves.
+    """
     problem = _Problem(groups, items, is_free)
     point = problem.evaluate(problem.start)
     history: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
     while point.remaining > _TOLERANCE and problem.passes < _MOST_PASSES:
-        following = _search_line(problem, point, _quasi_newton_step(point, history))
+        following = _search_line(problem, point, _quasi_newton_step(point, history, newton_step or point.precondition))
         if following is None:
-            if not history:
+            if not history and not newton_step:
                 break
             history.clear()
+            newton_step = None
             continue
         step, change = following.vector - point.vector, point.gradient - following.gradient
         if step @ change > 0:
@@ -176,12 +184,12 @@ class _Problem:
         return np.linalg.solve(np.linalg.cholesky(curvature + _RIDGE * np.eye(2)), moves)
 
 
-def _quasi_newton_step(point: _Point, history: Sequence[tuple[Floats, Floats]]) -> Floats:
+def _quasi_newton_step(point: _Point, history: Sequence[tuple[Floats, Floats]], first_guess: _StepFromGradient) -> Floats:
     residual, shares = point.gradient.copy(), []
     for step, change in reversed(history):
         shares.append(step @ residual / (step @ change))
         residual -= shares[-1] * change
-    direction = point.precondition(residual)
+    direction = first_guess(residual)
     for (step, change), share in zip(history, reversed(shares), strict=True):
         direction += (share - change @ direction / (step @ change)) * step
     return direction

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from anchorline.numerics.calibration import Fit, calibrate_cohort
+from anchorline.numerics.calibration import Fit, Group, calibrate
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.inputs import BankedItem
+from anchorline.numerics.linking.joint import calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.quadrature import Population
 
@@ -37,6 +38,10 @@ def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_populatio
         if is_free and not is_held.any():
             return
         items = Items.stack([values.get(item, item.values) for item in link.items])
-        fit = calibrate_cohort(link.packed, items, ~is_held, link.population if is_free else Population(), is_free)
+        group = Group(link.packed, np.arange(len(items)), link.population if is_free else Population(), is_free)
+        if is_population_free:
+            fit = calibrate_again([group], [link.linear.information], items, ~is_held)
+        else:
+            fit = calibrate([group], items, ~is_held)  # too far from the official fit for its information to help
         values |= {link.items[place]: fit.items[place : place + 1] for place in np.flatnonzero(~link.is_held)}
         yield fit
