@@ -63,6 +63,7 @@ CASES = {
     "graded": (True, 0.05),
     "long test, quick path": (False, 0, 400, 160),
     "long test, general path": (True, 0.05, 400, 30),
+    "narrow posteriors, in many batches": (True, 0.3, 80, 500),
 }
 all_cases = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 

@@ -184,7 +184,9 @@ class _Problem:
         return np.linalg.solve(np.linalg.cholesky(curvature + _RIDGE * np.eye(2)), moves)
 
 
-def _quasi_newton_step(point: _Point, history: Sequence[tuple[Floats, Floats]], first_guess: _StepFromGradient) -> Floats:
+def _quasi_newton_step(
+    point: _Point, history: Sequence[tuple[Floats, Floats]], first_guess: _StepFromGradient
+) -> Floats:
     residual, shares = point.gradient.copy(), []
     for step, change in reversed(history):
         shares.append(step @ residual / (step @ change))

@@ -9,7 +9,7 @@ import numpy as np
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.derivatives import complete_information, parameter_scores
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores, posterior_means
+from anchorline.numerics.likelihood import PackedScores, in_order_of_ability, posterior_means
 from anchorline.numerics.quadrature import Population, choose_nodes
 from anchorline.numerics.responses import MISSING, Form, Responses
 from anchorline.numerics.weighted_score import CompleteForm
@@ -36,7 +36,7 @@ class PackedCohort:
             if is_quick.any():
                 complete.append(CompleteForm.pack(form.of_pupils(is_quick), items))
             if not is_quick.all():
-                rest = form.of_pupils(~is_quick)
+                rest = in_order_of_ability(form.of_pupils(~is_quick), items)
                 others.append((rest, PackedScores.pack(rest.items, rest.scores, items)))
         return cls(responses, complete, others)
 

@@ -15,7 +15,7 @@ from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.derivatives import parameter_scores
 from anchorline.numerics.expectation import Expectation, PackedCohort
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores, fill_posteriors
+from anchorline.numerics.likelihood import PackedScores, window_of
 from anchorline.numerics.quadrature import Population
 from anchorline.numerics.responses import MISSING, Form
 from anchorline.numerics.sampling import Sampling
@@ -132,20 +132,21 @@ class _Model:
         orthonormal under the pupil's posterior. Degree 0 is the mean; the rest carry all but 1e-4 of the covariance."""
         tables, prior = packed.tables(self.probabilities), self.population.masses(self.nodes)
         columns, parameters = np.nonzero(self.items.has_parameter[form.items])
-        curves = np.ascontiguousarray(self.item_scores[form.items[columns], :, parameters])
-        posteriors = np.empty((_BATCH, len(self.nodes)))
+        curves = self.item_scores[form.items[columns], :, parameters]
         for first in range(0, len(form.scores), _BATCH):
             batch = slice(first, first + _BATCH)
-            fill_posteriors(packed.codes[batch], packed.first_rows, tables, prior, posteriors)
-            yield (
-                batch,
-                _expand(form.scores[batch], posteriors, self.nodes, columns.copy(), curves, self.population_scores),
+            posteriors = np.empty((len(form.scores[batch]), len(self.nodes)))
+            packed.fill_posteriors(batch, tables, prior, posteriors)
+            window = slice(*window_of(posteriors, (0, len(self.nodes))))
+            by_node = (
+                values[..., window].copy() for values in (posteriors, self.nodes, curves, self.population_scores)
             )
+            yield batch, _expand(form.scores[batch], columns.copy(), *by_node)
 
 
 @kernel
 def _expand(
-    scores: Bytes, posteriors: Floats, nodes: Floats, columns: Integers, curves: Floats, population_curves: Floats
+    scores: Bytes, columns: Integers, posteriors: Floats, nodes: Floats, curves: Floats, population_curves: Floats
 ) -> Floats:
     node_count, row_count = len(nodes), len(columns) + 2
     result = np.zeros((4, len(scores), row_count))

@@ -13,9 +13,9 @@ import numpy as np
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.items import Items
 from anchorline.numerics.quadrature import Population, choose_nodes
-from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.responses import MISSING, Form, Responses
 
-_RESCALE_EVERY = 4  # bytes; often enough that a long test's product cannot underflow
+_NEGLIGIBLE = 1e-10  # of one pupil's posterior, at one node
 _BATCH = 32  # pupils whose posteriors stay in the fastest cache
 
 
@@ -48,6 +48,9 @@ class PackedScores:
         """(table rows, nodes), from `Items.probabilities`."""
         return _fill_tables(probabilities, self.items, self.radixes, self.first_columns, self.first_rows)
 
+    def fill_posteriors(self, pupils: slice, tables: Floats, prior: Floats, posteriors: Floats) -> None:
+        _fill_posteriors(self.codes[pupils], self.first_rows, tables, prior, (0, len(prior)), posteriors)
+
     def add_expected_counts(
         self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats
     ) -> tuple[float, Floats]:
@@ -58,6 +61,14 @@ class PackedScores:
         return log_likelihood, masses
 
 
+def in_order_of_ability(form: Form, items: Items) -> Form:
+    """Roughly, so that neighbours' posteriors lie on the same few nodes."""
+    counts = form.score_totals[..., 0]
+    mean_scores = counts @ np.arange(counts.shape[1]) / counts.sum(axis=1).clip(1)
+    order = np.argsort(_mean_residuals(form.scores, mean_scores, items.slopes[form.items]), kind="stable")
+    return Form(form.items, form.scores.take(order, axis=0), form.weights[order])
+
+
 def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
     """(pupils, nodes), each row scaled to sum to 1."""
     probabilities = items.probabilities(nodes)
@@ -66,9 +77,7 @@ def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
     for form in responses.forms:
         packed = PackedScores.pack(form.items, form.scores, items)
         last = first + len(form.scores)
-        fill_posteriors(
-            packed.codes, packed.first_rows, packed.tables(probabilities), np.ones(len(nodes)), result[first:last]
-        )
+        packed.fill_posteriors(np.s_[:], packed.tables(probabilities), np.ones(len(nodes)), result[first:last])
         first = last
     return result
 
@@ -79,6 +88,19 @@ def posterior_means(responses: Responses, items: Items, population: Population) 
     prior = population.masses(nodes)
     totals = likelihoods(responses, items, nodes) @ np.c_[prior, prior * nodes]
     return totals[:, 1] / totals[:, 0]
+
+
+@kernel
+def _mean_residuals(scores: Bytes, mean_scores: Floats, slopes: Floats) -> Floats:
+    residuals = np.empty(len(scores))
+    for pupil in range(len(scores)):
+        total, count = 0.0, 1
+        for column in range(len(slopes)):
+            is_answered = scores[pupil, column] != MISSING
+            total += is_answered * slopes[column] * (scores[pupil, column] - mean_scores[column])
+            count += is_answered
+        residuals[pupil] = total / count
+    return residuals
 
 
 @kernel
@@ -113,54 +135,92 @@ def _fill_tables(
 
 
 @kernel
-def fill_posteriors(codes: Bytes, first_rows: Integers, tables: Floats, prior: Floats, posteriors: Floats) -> Floats:
-    """Write each pupil's posterior, and return each pupil's marginal log-likelihood."""
-    node_count, byte_count = len(prior), codes.shape[1]
-    log_likelihoods = np.zeros(len(codes))
+def _fill_posteriors(
+    codes: Bytes, first_rows: Integers, tables: Floats, prior: Floats, window: tuple[int, int], posteriors: Floats
+) -> Floats:
+    """Write each pupil's posterior on a window of the nodes, and return each pupil's marginal log-likelihood."""
+    # Unsigned, or checks for negative indices keep the loops from being vectorised.
+    nodes = range(np.uint64(window[0]), np.uint64(window[1]))
+    log_likelihoods, rows = np.zeros(len(codes)), np.empty(codes.shape[1] + 4, np.uint64)
     for pupil in range(len(codes)):
-        for node in range(node_count):
+        count = 0
+        for byte in range(codes.shape[1]):
+            rows[count] = first_rows[byte] + codes[pupil, byte]
+            count += codes[pupil, byte] != 0
+        for spare in range(4):
+            rows[count + spare] = 0  # a row of ones
+        for node in nodes:
             posteriors[pupil, node] = prior[node]
-        factors, marginal = 0, 1.0
-        for byte in range(byte_count + 1):
-            if byte < byte_count and codes[pupil, byte]:
-                row = first_rows[byte] + codes[pupil, byte]
-                for node in range(node_count):
-                    posteriors[pupil, node] *= tables[row, node]
-                factors += 1
-            if factors == _RESCALE_EVERY or byte == byte_count:
-                total = 0.0
-                for node in range(node_count):
-                    total += posteriors[pupil, node]
-                for node in range(node_count):
-                    posteriors[pupil, node] *= 1 / total
-                factors, marginal = 0, marginal * total
-                if marginal < 1e-100 or byte == byte_count:
-                    log_likelihoods[pupil] += np.log(marginal)
-                    marginal = 1.0
+        scale, marginal = 1.0, 1.0
+        # Rescaled after every four bytes, so that a long test's product cannot underflow.
+        for place in range(0, max(count, 1), 4):
+            a, b, c, d, total = rows[place], rows[place + 1], rows[place + 2], rows[place + 3], 0.0
+            for node in nodes:
+                value = scale * posteriors[pupil, node] * tables[a, node] * tables[b, node]
+                value *= tables[c, node] * tables[d, node]
+                posteriors[pupil, node] = value
+                total += value
+            scale, marginal = 1 / total, marginal * total
+            if marginal < 1e-100 or place + 4 >= count:
+                log_likelihoods[pupil] += np.log(marginal)
+                marginal = 1.0
+        for node in nodes:
+            posteriors[pupil, node] *= scale
     return log_likelihoods
+
+
+@kernel
+def window_of(posteriors: Floats, window: tuple[int, int]) -> tuple[int, int]:
+    """The part of a window, from its first node to past its last, where any of these posteriors counts."""
+    first, last = window
+    while _is_negligible(posteriors, first):
+        first += 1
+    while _is_negligible(posteriors, last - 1):
+        last -= 1
+    return first, last
+
+
+@kernel
+def _is_negligible(posteriors: Floats, node: int) -> bool:
+    total = 0.0
+    for pupil in range(len(posteriors)):
+        total += posteriors[pupil, node]
+    return total < _NEGLIGIBLE
 
 
 @kernel
 def _sum_posteriors(
     codes: Bytes, first_rows: Integers, tables: Floats, prior: Floats, weights: Floats
 ) -> tuple[float, Floats, Floats]:
+    """Each batch is tried on the nodes that the one before it needed, which pays when like pupils are together."""
     node_count = len(prior)
     log_likelihood, masses, table_masses = 0.0, np.zeros(node_count), np.zeros(tables.shape)
-    posteriors = np.empty((_BATCH, node_count))
-    for first in range(0, len(codes), _BATCH):
-        batch = codes[first : first + _BATCH]
-        log_likelihoods = fill_posteriors(batch, first_rows, tables, prior, posteriors)
+    space, window = np.empty((_BATCH, node_count)), (0, node_count)
+    for start in range(0, len(codes), _BATCH):
+        batch = codes[start : start + _BATCH]
+        posteriors = space[: len(batch)]
+        while True:
+            log_likelihoods = _fill_posteriors(batch, first_rows, tables, prior, window, posteriors)
+            first, last = window_of(posteriors, window)
+            # A posterior is log-concave, so it has nothing beyond an edge where it has faded.
+            if (first > window[0] or first == 0) and (last < window[1] or last == node_count):
+                break
+            window = 0, node_count
+        nodes = range(np.uint64(window[0]), np.uint64(window[1]))
         for pupil in range(len(batch)):
-            weight = weights[first + pupil]
+            weight = weights[start + pupil]
             log_likelihood += weight * log_likelihoods[pupil]
-            for node in range(node_count):
-                posteriors[pupil, node] *= weight
-                masses[node] += posteriors[pupil, node]
+            for node in nodes:
+                masses[node] += weight * posteriors[pupil, node]
             for byte in range(batch.shape[1]):
                 if batch[pupil, byte]:
-                    row = first_rows[byte] + batch[pupil, byte]
-                    for node in range(node_count):
-                        table_masses[row, node] += posteriors[pupil, node]
+                    row = np.uint64(first_rows[byte] + batch[pupil, byte])
+                    for node in nodes:
+                        table_masses[row, node] += weight * posteriors[pupil, node]
+        # A margin on either side, and a width that fills whole vector registers.
+        width = min((last - first + 7) // 4 * 4, node_count)
+        first = min(max((first + last - width) // 2, 0), node_count - width)
+        window = first, first + width
     return log_likelihood, masses, table_masses
 
 
