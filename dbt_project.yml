@@ -7,6 +7,9 @@ test-paths: [tests/dbt]
 
 flags:
   send_anonymous_usage_stats: false
+  # The static parser would try, and give up on, nearly every model.
+  static_parser: false
+  log_level_file: info
 
 models:
   anchorline:

@@ -12,11 +12,11 @@ import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
+from anchorline.gates.gate import validate
 from anchorline.publishing import warehouse
 from anchorline.publishing.lock import lock_study
 from anchorline.refusal import Refusal
 from anchorline.study import STUDY_VARIABLE, Study
-from anchorline.udfs import register_all
 
 _SECONDS_TO_STOP = 0.5
 
@@ -38,16 +38,20 @@ class Plugin(BasePlugin):
         # Another project's database is not ours to repair.
         if self.creds and Path(self.creds.path).resolve() == study.warehouse.resolve():
             self._warehouse = study.warehouse
+            if not study.warehouse.exists():
+                validate.start()
             warehouse.make_usable(study.warehouse)
             # The whole process is then this build, and need not search dbt's millions of objects for garbage.
             gc.freeze()
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
+        from anchorline.udfs import register_all  # Slow, so not before the gates' process has been started.
+
         # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.
         conn.execute("set global arrow_large_buffer_size = true")
         if self._warehouse:
-            # A scan would unpack every cohort's scores, even for a model that needs just the newest.
-            conn.execute("set global force_compression = 'uncompressed'")
+            # With these, a scan would unpack every cohort's scores, even for a model that needs just the newest.
+            conn.execute("set global disabled_compression_methods = 'zstd,alp,alprd'")
         register_all(conn)
 
     def modify_cursor(self, cursor: Any) -> Any:

@@ -13,8 +13,6 @@ from anchorline.publishing.lock import lock_study
 from anchorline.refusal import Refusal
 from anchorline.study import STUDY_VARIABLE, Study
 
-# dbt's static parser would try, and give up on, nearly every model.
-_QUIET_AND_QUICK = ["--log-level=none", "--log-level-file=info", "--no-static-parser"]
 _REFUSAL = re.compile(f"{re.escape(refusal.OPENING)}(.*){re.escape(refusal.CLOSING)}", re.DOTALL)
 
 
@@ -45,7 +43,7 @@ def _build(study: Study, options: tuple[str, ...]) -> None:
         "log-path": study.work / "logs",
     }
     arguments = [f"--{name}={path}" for name, path in places.items()]
-    outcome = dbtRunner(callbacks=[_show_progress]).invoke(["build", *_QUIET_AND_QUICK, *arguments, *options])
+    outcome = dbtRunner(callbacks=[_show_progress]).invoke(["build", "--log-level=none", *arguments, *options])
     if not outcome.success:
         _raise_failure(study, outcome)
 

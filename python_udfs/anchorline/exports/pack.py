@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -80,7 +81,7 @@ def _one_spelling(column: Column) -> Column:
     return column.mapped(lambda text: spellings[text.lower()])
 
 
-def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple[Indices, list[dict[str, Any]]]:
+def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple[Indices, dict[str, Any]]:
     """Pupils with the same value in every group column share a cell."""
     # A column that is blank throughout belongs to another year of the file.
     groups = {name: _one_spelling(column) for name, column in pupils.groups.items() if not column.is_blank.all()}
@@ -90,17 +91,17 @@ def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple
             remedy = "is the label of hardly more than one pupil, like the rest of this column. Move it to `ignore`."
             pupils.report("group", name, column, np.arange(len(pupils)) == 0, remedy)
     numbers, firsts = combinations(groups.values(), len(pupils))
-    values = [column[firsts].tolist() for column in groups.values()]
-    labels = [[column[number] for column in values] for number in range(len(firsts))]
-    order = sorted(range(len(firsts)), key=lambda number: [label.lower() for label in labels[number]])
+    ranks = [column.mapped(str.lower)[firsts].ranks() for column in reversed(groups.values())]
+    order = np.lexsort([firsts, *ranks])
     cell_ids = np.argsort(order).astype(np.int32)[numbers]
+    labels = np.array([column[firsts[order]].tolist() for column in groups.values()], object).T.ravel()
+    starts = np.arange(len(order) + 1) * len(groups)
     kinds = {"took_part": took_part, "exempt": is_exempt, "absent": ~took_part & ~is_exempt}
-    counts = {kind: np.bincount(cell_ids[chosen], minlength=len(order)).tolist() for kind, chosen in kinds.items()}
-    cells = [
-        {"cell_id": cell_id, "group_columns": list(groups), "labels": [label or None for label in labels[number]]}
-        | {kind: counts[kind][cell_id] for kind in kinds}
-        for cell_id, number in enumerate(order)
-    ]
+    cells = {
+        "cell_id": np.arange(len(order)),
+        "group_columns": pa.repeat(pa.scalar(list(groups), pa.list_(pa.string())), len(order)),
+        "labels": pa.ListArray.from_arrays(starts, pa.array(labels, pa.string(), mask=labels == "")),
+    } | {kind: np.bincount(cell_ids[chosen], minlength=len(order)) for kind, chosen in kinds.items()}
     return cell_ids, cells
 
 

@@ -89,24 +89,31 @@ def _evaluate(
     prior, prior_means = density_on_grid(curves, coefficients)
     value, total_weight = 0.0, 0.0
     gradient, complete, missing = np.zeros(size), np.zeros((size, size)), np.zeros((size, size))
-    posterior, masses = np.empty(node_count), np.zeros(node_count)
+    masses, sums, weighted = np.zeros(node_count), np.empty(size + 3), np.zeros((size + 3, node_count))
+    for node in range(node_count):
+        weighted[0, node] = prior[node]
+        for curve in range(size):
+            weighted[curve + 1, node] = prior[node] * curves[curve, node]
     # Weights average 1 within the group, so that the penalties weigh the same against any of them.
     for pupil in pupils:
         total_weight += weights[pupil]
     rescale = len(pupils) / total_weight
     for place, pupil in enumerate(pupils):
-        weight, marginal, own = weights[pupil] * rescale, 0.0, pupil_gradients[place]
-        for node in range(node_count):
-            posterior[node] = likelihoods[pupil, node] * prior[node]
-            marginal += posterior[node]
-        value += weight * np.log(marginal)
-        for node in range(node_count):
-            masses[node] += weight / marginal * posterior[node]
-        for curve in range(size):
-            total = 0.0
+        weight, likelihood, own = weights[pupil] * rescale, likelihoods[pupil], pupil_gradients[place]
+        # Three sums at a time read the likelihood a third as often.
+        for row in range(0, size + 1, 3):
+            first, second, third = 0.0, 0.0, 0.0
             for node in range(node_count):
-                total += posterior[node] * curves[curve, node]
-            own[curve] = total / marginal - prior_means[curve]
+                first += likelihood[node] * weighted[row, node]
+                second += likelihood[node] * weighted[row + 1, node]
+                third += likelihood[node] * weighted[row + 2, node]
+            sums[row], sums[row + 1], sums[row + 2] = first, second, third
+        value += weight * np.log(sums[0])
+        inverse = 1 / sums[0]
+        for node in range(node_count):
+            masses[node] += weight * inverse * likelihood[node]
+        for curve in range(size):
+            own[curve] = sums[curve + 1] * inverse - prior_means[curve]
             gradient[curve] += weight * own[curve]
             for other in range(curve + 1):
                 missing[curve, other] -= weight * own[curve] * own[other]
@@ -118,7 +125,7 @@ def _evaluate(
             for node in range(node_count):
                 product = (curves[curve, node] - prior_means[curve]) * (curves[other, node] - prior_means[other])
                 of_prior += prior[node] * product
-                of_posteriors += masses[node] * product
+                of_posteriors += masses[node] * prior[node] * product
             complete[curve, other] = len(pupils) * of_prior
             missing[curve, other] += of_posteriors
 

@@ -120,7 +120,7 @@ def _encode(scores: Bytes, radixes: Integers, first_columns: Integers) -> Bytes:
 def _fill_tables(
     probabilities: Floats, items: Integers, radixes: Integers, first_columns: Integers, first_rows: Integers
 ) -> Floats:
-    tables = np.ones((first_rows[-1], probabilities.shape[2]))
+    tables = np.ones((max(first_rows[-1], 1), probabilities.shape[2]))  # row 0 stays ones, even with no items
     for byte in range(len(first_rows) - 1):
         first, filled = first_rows[byte], 1
         for column in range(first_columns[byte], first_columns[byte + 1]):

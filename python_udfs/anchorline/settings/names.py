@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 # Fillers, joiners and variation selectors that Unicode does not class as format characters.
 _ALSO_INVISIBLE = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -36,6 +37,7 @@ def plain_label(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
+@lru_cache(maxsize=2**15)
 def header_key(header: str) -> str:
     """The same for headers that differ only in case, spacing or underscores."""
     return re.sub(r"[ _]+", "", plain_label(header)).lower()

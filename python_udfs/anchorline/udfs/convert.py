@@ -35,8 +35,8 @@ def to_arrow(value: Any, kind: pa.DataType) -> pa.Array:
 
 def _table_to_structs(table: Any, kind: pa.StructType) -> pa.StructArray:
     if isinstance(table, list):
-        for row in table:
-            _check_fields(row, kind)
+        for names in set(map(tuple, table)):
+            _check_fields(names, kind)
         return pa.array(table, kind, from_pandas=True)
     if isinstance(table, pa.Table):
         table = {name: table[name].combine_chunks() for name in table.column_names}
