@@ -60,16 +60,21 @@ def empty_project(folder, built_study):
     """A dbt project with as many models and tests as a build runs, and nothing in them."""
     log = (built_study / "work" / "target" / "run_results.json").read_text()
     kinds = [result["unique_id"].split(".")[0] for result in json.loads(log)["results"]]
-    profile = {"target": "it", "outputs": {"it": {"type": "duckdb", "path": str(folder / "it.duckdb"), "threads": 2}}}
-    settings = {"name": "empty", "profile": "empty", "models": {"+materialized": "table"}}
     files = {f"models/m{n}.sql": "select 1 as one" for n in range(kinds.count("model"))}
     files |= {f"tests/t{n}.sql": "from {{ ref('m0') }} where false" for n in range(kinds.count("test"))}
-    files["dbt_project.yml"] = yaml.safe_dump(settings | {"flags": {"send_anonymous_usage_stats": False}})
-    files["profiles/profiles.yml"] = yaml.safe_dump({"empty": profile})
+    write_project(folder, files, {"models": {"+materialized": "table"}}, {"threads": 2})
+    return folder
+
+
+def write_project(folder, files, settings, output):
+    """A dbt project on the database it.duckdb in its folder."""
+    output = {"type": "duckdb", "path": str(folder / "it.duckdb")} | output
+    settings = {"name": "it", "profile": "it", "flags": {"send_anonymous_usage_stats": False}} | settings
+    profiles = {"it": {"target": "it", "outputs": {"it": output}}}
+    files = files | {"dbt_project.yml": yaml.safe_dump(settings), "profiles/profiles.yml": yaml.safe_dump(profiles)}
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    return folder
 
 
 def row(case, peer, ours, theirs):
