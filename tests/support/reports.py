@@ -7,7 +7,7 @@ from html import unescape
 import duckdb
 
 from anchorline.commands import demo_pre_post
-from anchorline.report.page import write_report
+from anchorline.report import write_report
 from anchorline.study import Study
 from support.studies import StudyFolder, simulated_frames
 

@@ -13,7 +13,7 @@ from anchorline.publishing.database import DATABASE, write_database
 from anchorline.publishing.jsonstat import write_jsonstat
 from anchorline.publishing.tables import Table, write_dictionary
 from anchorline.publishing.workbook import write_workbook
-from anchorline.report.page import write_report
+from anchorline.report import write_report
 from anchorline.study import Study
 
 
