@@ -56,3 +56,9 @@
 {% macro has_few_beyond(percentile, pupil_count) -%}
     ({{ pupil_count }} * least({{ percentile }}, 100 - {{ percentile }}) / 100 < 5 - 1e-9)
 {%- endmacro %}
+
+
+{# A figure that is kept because of a few late pupils must still follow any larger change. #}
+{% macro has_hardly_moved(present, figure, standard_error) -%}
+    abs({{ present }}.{{ figure }} - released.{{ figure }}) < {{ present }}.{{ standard_error }} / 2
+{%- endmacro %}

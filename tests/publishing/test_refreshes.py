@@ -27,6 +27,7 @@ def frames():
 
 
 FRAMES = frames()
+CORRECTED_ITEMS = FRAMES[2015].select_dtypes("Int8").dropna(axis=1).columns[:2]
 LATE_PUPIL = FRAMES[2015].query("municipality == 'Fjord'").head(1).assign(pupil_id="late")
 
 
@@ -39,8 +40,9 @@ class Release:
 
     def rows(self, table, condition):
         """Without is_provisional, and with a change filed under its later year."""
-        rows = self[table].rename(columns={"to_year": "year", "first_year": "year"}).query(condition)
-        return rows.drop(columns=["is_provisional", "is_kept"], errors="ignore").reset_index(drop=True)
+        rows = self[table]
+        rows = rows if "year" in rows else rows.rename(columns={"to_year": "year", "first_year": "year"})
+        return rows.query(condition).drop(columns=["is_provisional", "is_kept"], errors="ignore").reset_index(drop=True)
 
 
 def assert_same(before, after, condition, tables=OFFICIAL):
@@ -122,6 +124,18 @@ def test_one_late_pupil_reaches_the_whole_cohort_and_no_group(first, one_late_pu
     assert second["participation"].query("group_value == 'Fjord'").is_kept.tolist() == [False, True]
 
 
+def test_one_late_pupil_s_responses_and_score_cannot_be_read_from_two_releases(first, one_late_pupil):
+    second, _ = one_late_pupil
+    answered = list(LATE_PUPIL.select_dtypes("Int8").dropna(axis=1))
+    assert set(second["item_statistics"].query("is_kept").item) == set(answered)
+    by_item = ["item_statistics", "anchor_item_trends", "anchor_drift", "anchor_sensitivity", "item_parameters"]
+    for table in by_item:
+        assert len(second.rows(table, f"year == 2015 and item in {answered}"))
+    assert_same(first, second, f"year == 2015 and item in {answered}", by_item)
+    assert_same(first, second, f"item in {answered}", ["item_parameters"])
+    assert_same(first, second, "year == 2015", ["pupil_score_summaries"])
+
+
 def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, one_late_pupil):
     second, done = one_late_pupil
     assert done.returncode == 1 and "PostgreSQL did not get it" in done.stderr
@@ -134,7 +148,7 @@ def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, 
 def new_year(study, one_late_pupil):
     """With a scale that moves by less than the tolerance, a new percentile, and Hill's scores corrected."""
     corrected = FRAMES[2015].copy()
-    corrected.loc[corrected.municipality == "Hill", corrected.select_dtypes("Int8").dropna(axis=1).columns[1:3]] = 0
+    corrected.loc[corrected.municipality == "Hill", CORRECTED_ITEMS] = 0
     study.add({2015: corrected})
     configure(study, scale={"mean": 50.003}, percentiles=[5, 10, 25, 40, 50, 75, 90, 95])
     done = study.add({2016: FRAMES[2016].iloc[:700]}).run()
@@ -167,6 +181,12 @@ def test_a_change_does_not_give_away_the_present_mean_of_a_kept_group(first, new
 def test_a_kept_group_whose_scores_are_corrected_is_updated(first, new_year):
     before, after = (r.rows("scale_trends", "year == 2015 and group_value == 'Hill'") for r in (first, new_year[0]))
     assert after.estimate[0] < before.estimate[0] - 0.5
+
+
+def test_a_kept_item_is_updated_once_the_minimum_of_pupils_are_rescored(new_year):
+    are_few = FRAMES[2015].query("municipality == 'Hill'")[CORRECTED_ITEMS].sum() < 10
+    is_kept = new_year[0]["item_statistics"].query("year == 2015").set_index("item").is_kept
+    assert is_kept[CORRECTED_ITEMS].tolist() == are_few.tolist() and set(are_few) == {True, False}
 
 
 def test_a_much_smaller_cohort_is_flagged(new_year):

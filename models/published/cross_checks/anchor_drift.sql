@@ -3,15 +3,22 @@
 
 with anchors as (
     select
-        cohorts.subject,
-        cohorts.grade,
-        cohorts.year,
-        checks.*,
-        cohort_items.pupil_count >= cohorts.min_group_size as is_shown
+        subject,
+        grade,
+        item,
+        year,
+        checks.displacement,
+        checks.standard_error,
+        checks.freed_because,
+        released.displacement as released_displacement,
+        released.standard_error as released_error,
+        statistics.pupil_count is not null as is_shown,
+        statistics.is_kept
+        and {{ has_hardly_moved('checks', 'displacement', 'standard_error') }} as keeps_released
     from {{ linked('anchors') }} as checks
-    inner join {{ ref('trend_cohorts') }} as cohorts on checks.cohort_id = cohorts.cohort_id
-    inner join {{ ref('cohort_items') }} as cohort_items
-        on checks.cohort_id = cohort_items.cohort_id and checks.item = cohort_items.item
+    inner join {{ ref('cohorts') }} using (cohort_id)
+    inner join {{ ref('item_statistics') }} as statistics using (subject, grade, item, year)
+    left join {{ released('anchor_drift') }} as released using (subject, grade, item, year)
 )
 
 select
@@ -19,8 +26,8 @@ select
     grade,
     item,
     year,
-    if(is_shown, displacement, null) as displacement,
-    if(is_shown, standard_error, null) as standard_error,
+    case when keeps_released then released_displacement when is_shown then displacement end as displacement,
+    case when keeps_released then released_error when is_shown then standard_error end as standard_error,
     if(freed_because is null, 'kept', 'freed') as decision,
     freed_because as reason,
     case

@@ -7,12 +7,12 @@ with shares as (
         anchors.item,
         cohorts.year,
         cohorts.base_year,
-        cohort_items.pupil_count >= cohorts.min_group_size as is_shown,
-        if(is_shown, cohort_items.pupil_count, null) as pupil_count,
-        if(is_shown, cohort_items.share_correct, null) as share_correct
+        statistics.pupil_count,
+        statistics.share_correct,
+        statistics.pupil_count is not null as is_shown
     from {{ ref('anchor_items') }} as anchors
     inner join {{ ref('trend_cohorts') }} as cohorts using (subject, grade, scale_id)
-    inner join {{ ref('cohort_items') }} as cohort_items using (cohort_id, item)
+    inner join {{ ref('item_statistics') }} as statistics using (subject, grade, item, year)
 )
 
 select

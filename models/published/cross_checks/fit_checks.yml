@@ -48,3 +48,6 @@ models:
           Null for an item that was not scaled.
       - {name: status, data_type: varchar, description: "`used`, `excluded`, or `unlinked` before the first base year."}
       - {name: reason, data_type: varchar, description: Why the item was excluded or has no figures.}
+      - name: is_kept
+        data_type: boolean
+        description: The count and figures are an earlier release's, since fewer than `min_group_size` pupils have come or gone.

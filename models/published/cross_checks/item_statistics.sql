@@ -23,11 +23,27 @@ statistics as (
             else 'used'
         end as status,
         excluded.reason,
-        cohort_items.pupil_count < cohorts.min_group_size as is_suppressed
+        cohorts.min_group_size
     from {{ ref('cohort_items') }} as cohort_items
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
     left join fits using (cohort_id, item)
     left join {{ ref('excluded_items') }} as excluded using (cohort_id, item)
+),
+
+compared as (
+    select
+        statistics.*,
+        released as released_row,  -- noqa: RF02
+        statistics.pupil_count < statistics.min_group_size as is_suppressed,
+        -- The change in a share would be the scores of the few who came or went, unless many were rescored too.
+        (
+            least(statistics.pupil_count, released.pupil_count) >= statistics.min_group_size
+            and abs(statistics.pupil_count - released.pupil_count) between 1 and statistics.min_group_size - 1
+            and abs(statistics.share_correct - released.share_correct) * statistics.pupil_count
+            < statistics.min_group_size
+        ) is true as is_kept
+    from statistics
+    left join {{ released('item_statistics') }} as released using (subject, grade, item, year)
 )
 
 select
@@ -35,11 +51,11 @@ select
     grade,
     item,
     year,
-    if(is_suppressed, null, pupil_count)::integer as pupil_count,
-    if(is_suppressed, null, share_correct) as share_correct,
-    if(is_suppressed, null, item_rest_correlation) as item_rest_correlation,
-    if(is_suppressed, null, rmsd) as rmsd,
+    {%- for name in ['pupil_count', 'share_correct', 'item_rest_correlation', 'rmsd'] %}
+        case when is_kept then released_row['{{ name }}'] when not is_suppressed then {{ name }} end as {{ name }},
+    {%- endfor %}
     status,
     -- A reason such as "no variation" would tell what those few pupils scored.
-    if(is_suppressed, 'too few responses to show', reason) as reason
-from statistics
+    if(is_suppressed, 'too few responses to show', reason) as reason,
+    is_kept
+from compared

@@ -89,15 +89,15 @@ unit_tests:
         rows: >
           select 's' as subject, 'g' as grade, year::varchar as cohort_id, year, scale_id, base_year, 10 as min_group_size
           from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4)) as years (year, scale_id, base_year)
-      - input: ref('cohort_items')
+      - input: ref('item_statistics')
         format: csv
         rows: |
-          cohort_id,item,pupil_count,share_correct
-          1,a,9,0.125
-          2,a,10,0.5
-          3,a,10,0.75
-          4,a,10,0.25
-          4,other,10,0.25
+          subject,grade,year,item,pupil_count,share_correct
+          s,g,1,a,,
+          s,g,2,a,10,0.5
+          s,g,3,a,10,0.75
+          s,g,4,a,10,0.25
+          s,g,4,other,10,0.25
     expect:
       format: csv
       rows: |

@@ -1,6 +1,20 @@
 {{ per_release() }}
 
-with groups as (
+with released_cohorts as (
+    select
+        subject,
+        grade,
+        year,
+        group_type,
+        max(pupil_count) as pupil_count,
+        max(estimate) filter (statistic = 'mean') as mean,
+        sum(lower_cut) as cut_total
+    from {{ released('pupil_score_summaries') }}
+    where group_type = 'all'
+    group by all
+),
+
+groups as (
     select
         groups.subject,
         groups.grade,
@@ -11,9 +25,20 @@ with groups as (
         cohorts.percentiles as ranks,
         coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
         summaries.* exclude (cohort_id, input_key, group_type, group_value),  -- noqa: RF02
-        if(summaries.pupil_count < groups.min_group_size, 'suppressed', groups.treatment) as treatment,
+        case
+            when summaries.pupil_count < groups.min_group_size then 'suppressed'
+            -- Here the whole cohort is kept too, or its mean would give a late pupil's exact score.
+            when
+                abs(summaries.pupil_count - released.pupil_count) between 1 and groups.min_group_size - 1
+                and abs(summaries.mean - released.mean) / cohorts.scale_sd
+                < least(5 * groups.min_group_size / summaries.pupil_count, 0.1)
+                and abs(list_sum(level_cuts.cuts) - released.cut_total) / cohorts.scale_sd < 0.1
+                then 'kept'
+            else groups.treatment
+        end as treatment,
         levels.treatment = 'suppressed' as hides_levels
     from {{ ref('reported_groups') }} as groups
+    left join released_cohorts as released using (subject, grade, year, group_type)
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
     left join {{ ref('level_cuts') }} as level_cuts using (scale_id)
     left join {{ ref('group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
