@@ -32,7 +32,11 @@ recurring as (
 -- Its responses cannot tell a background column that goes with ability from a weak item, but its name often can.
 oddly_named as (
     select * from recurring
-    qualify not is_numbered and avg(is_numbered::integer) over (partition by subject, grade) > 0.5
+    window series as (partition by subject, grade)
+    qualify
+        not is_numbered and avg(is_numbered::integer) over series > 0.5
+        -- item_A stands well among item_1 and item_2.
+        and not list_contains(list(distinct regexp_extract(item, '^(\PN+)\pN', 1)) over series, item[:-2])
 ),
 
 declared as (

@@ -228,6 +228,7 @@ def test_a_background_column_is_not_taken_for_an_anchor(tmp_path):
     sound = {
         "listed": both(spelling=[0, 1]),
         "ignored": both(repeater=[0, 1]),
+        "lettered": both(anchorX=[0, 1]),
         "marked_essay": both(essay=[0, 1, 2, 3]),
         "once": [FIRST, both(bonus=[0, 1])[1]],
         "named_anchors": [frame.rename(columns=words) for frame in both()],
