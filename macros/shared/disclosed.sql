@@ -60,5 +60,29 @@
 
 {# A figure that is kept because of a few late pupils must still follow any larger change. #}
 {% macro has_hardly_moved(present, figure, standard_error) -%}
-    abs({{ present }}.{{ figure }} - released.{{ figure }}) < {{ present }}.{{ standard_error }} / 2
+    abs({{ present }}.{{ figure }} - released.{{ figure }}) <= {{ present }}.{{ standard_error }} / 2
+{%- endmacro %}
+
+
+{#
+    The last select of a cross-check with a `pupil_count`: the rows of `present`, or the last release's while a few
+    pupils have come or gone among the rows that are estimated `together` and `is_near` holds.
+#}
+{% macro kept_for_few(table, keys, together, is_near, counts=['pupil_count']) -%}
+    {%- set changes -%}
+        [{% for count in counts %}abs(proposed.{{ count }} - released.{{ count }}), {% endfor %}]
+    {%- endset -%}
+    select unnest(if(is_kept, released, proposed))
+    from (
+        select
+            proposed,
+            released,
+            len(list_filter({{ changes }}, lambda change: change between 1 and settings.min_group_size - 1)) > 0 as has_few,
+            bool_or(has_few) over (partition by proposed.{{ together | join(', proposed.') }})
+            and (has_few or list_max({{ changes }}) = 0)
+            and proposed.status = released.status and {{ is_near }} as is_kept
+        from present as proposed
+        inner join {{ ref('series_settings') }} as settings using (subject, grade)
+        left join {{ released(table) }} as released on {{ same_keys(keys) }}
+    )
 {%- endmacro %}

@@ -15,6 +15,7 @@ with groups as (
         settings.scale_sd,
         counted.pupil_count,
         released.pupil_count as released_count,
+        6 * abs(1 - released.pupil_count / counted.pupil_count) as late_pupils_reach,  -- in SDs, like `distance`
         -- A year that was released as final stays final.
         cohorts.is_provisional
         and bool_and(released.is_provisional is not false) over (partition by cohort_id) as is_provisional,
@@ -33,12 +34,12 @@ with groups as (
 ),
 
 -- Released figures would be wrong once the scores or the scale have changed. That shows in a whole cohort that moves
--- while its count stands, or in most kept groups moving further than late pupils and a better link could take them.
+-- further than its late pupils could take it, or in most kept groups moving further than a better link could.
 cohort_moves as (
     select
         cohort_id,
-        bool_or(group_type = 'all' and pupil_count = released_count and distance > 0.01)
-        or sum(if(distance > 0.1 + 6 * abs(1 - released_count / pupil_count), pupil_count, -pupil_count))
+        bool_or(group_type = 'all' and distance > 0.01 + late_pupils_reach)
+        or sum(if(distance > 0.1 + late_pupils_reach, pupil_count, -pupil_count))
         filter (treatment = 'kept') > 0 as is_rescored,
         median(shift) filter (treatment = 'kept') as common_shift
     from groups

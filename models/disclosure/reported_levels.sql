@@ -26,19 +26,25 @@ groups as (
         group_type,
         group_value,
         groups.min_group_size,
-        groups.treatment,
+        groups.pupil_count,
         groups.is_provisional,
-        groups.treatment = 'suppressed' or (
-            groups.treatment = 'kept' and (not shares.has_released_cuts or shares.released_total < 1 - 1e-6)
-        ) is true as is_suppressed,
+        scores.level_shares,
+        -- With other cuts there is nothing to keep, and nothing for a reader to compare with.
+        if(
+            groups.treatment = 'kept' and (not shares.has_released_cuts or shares.released_total < 1 - 1e-6),
+            'published',
+            groups.treatment
+        ) as level_treatment,
+        level_treatment = 'suppressed' as is_suppressed,
         -- Showing shares that have hardly changed since they were hidden would open up the last release.
         shares.was_hidden and shares.has_released_cuts
         and (abs(shares.pupil_count - groups.released_count) < groups.min_group_size) is true as stays_hidden,
-        coalesce(greatest(shares.largest_share, scores.largest_level_share), 0) as share,
-        -- Whoever knows that a pupil is in such a group as good as knows the pupil's level.
-        share >= 0.9 and (1 - share) * shares.pupil_count < groups.min_group_size
         -- A kept group shows its released shares, and hiding them now would point at its late pupils.
-        and (groups.treatment <> 'kept' or shares.was_hidden) as is_uniform
+        if(
+            level_treatment = 'kept' and not shares.was_hidden,
+            0,
+            coalesce(greatest(shares.largest_share, scores.largest_level_share), 0)
+        ) as largest_share
     from {{ ref('reported_groups') }} as groups
     inner join shares using (cohort_id, group_type, group_value)
     left join {{ ref('group_score_summaries') }} as scores using (cohort_id, group_type, group_value)
@@ -48,10 +54,11 @@ revealing_cohorts as (
     select
         cohort_id,
         min_group_size,
-        list(struct_pack(is_uniform, is_suppressed, stays_hidden) order by group_type, group_value) as groups
+        list(struct_pack(level_shares, largest_share, is_suppressed, stays_hidden) order by group_type, group_value)
+            as groups
     from groups
     group by all
-    having bool_or(is_uniform and not is_suppressed)
+    having count(level_shares) > 0 and bool_or(is_suppressed or largest_share > 0.89)
 ),
 
 members as (
@@ -86,7 +93,8 @@ select
     cohort_id,
     group_type,
     group_value,
+    groups.pupil_count,
     groups.is_provisional,
-    if(groups.is_suppressed or hidden.cohort_id is not null, 'suppressed', groups.treatment) as treatment
+    if(hidden.cohort_id is null, groups.level_treatment, 'suppressed') as treatment
 from groups
 left join hidden using (cohort_id, group_type, group_value)

@@ -4,59 +4,70 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorline.numerics.disclosure.levels import hidden_levels
+from anchorline.numerics.disclosure.levels import hidden_levels, places_nearly_everyone
 from anchorline.numerics.disclosure.suppression import hidden_groups
-from support.hierarchies import DESIGNS, groups_of, nothing_released, random_pupils
+from support.hierarchies import DESIGNS, NESTED, groups_of, nothing_released, random_pupils
 from support.studies import StudyFolder, simulated_frames
 
 
-def hide(groups, is_uniform, is_suppressed=False, stays_hidden=False):
-    rows = groups.membership.toarray()
-    group_of = np.array([np.flatnonzero(of := groups.groupings == n) @ rows[of] for n in set(groups.groupings)])
-    flags = (np.broadcast_to(flag, len(rows)) for flag in (is_uniform, is_suppressed, stays_hidden))
-    return hidden_levels(group_of, groups.counts, *flags, 10)
+def hide(groups, high_counts, is_suppressed=False, stays_hidden=False):
+    """There are two levels, and `high_counts` are each cell's pupils in the higher."""
+    high = groups.membership @ high_counts / groups.sizes
+    shares = np.c_[1 - high, high]
+    is_uniform = places_nearly_everyone(shares.max(axis=1), groups.sizes, 10)
+    flags = (np.broadcast_to(flag, len(high)) for flag in (is_suppressed, stays_hidden))
+    return hidden_levels(groups, shares, is_uniform, *flags, 10), is_uniform
 
 
-def hidden_names(sizes, uniform, stays_hidden=()):
-    """A school's first letter is its municipality."""
-    pupils = pd.DataFrame({"school": np.repeat(list(sizes), list(sizes.values()))})
-    groups, names = groups_of(pupils.assign(town=pupils.school.str[0]), [["school"], ["town"]])
-    is_hidden = hide(groups, np.isin(names, uniform), stays_hidden=np.isin(names, stays_hidden))
-    return set(np.array(names)[is_hidden])
+def random_case(seed, groupings, rate):
+    rng = np.random.default_rng(seed)
+    groups, _ = groups_of(random_pupils(rng, schools=25, mean_size=25), groupings)
+    return groups, rng.binomial(groups.counts, rate), hidden_groups(groups, 10, nothing_released(groups))
 
 
 @pytest.mark.parametrize("groupings", DESIGNS)
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(seed=st.integers(0, 10**6), rate=st.sampled_from([0.02, 0.2, 0.9]))
+@given(seed=st.integers(0, 10**6), rate=st.sampled_from([0.05, 0.12, 0.25]))
 def test_uniform_shares_cannot_be_solved_for_and_the_next_release_hides_the_same(groupings, seed, rate):
-    rng = np.random.default_rng(seed)
-    groups, _ = groups_of(random_pupils(rng, schools=25, mean_size=30), groupings)
-    is_suppressed = hidden_groups(groups, 10, nothing_released(groups))
-    is_uniform = (rng.random(len(groups.sizes)) < rate) & (groups.sizes < groups.sizes[0])
-    is_hidden = hide(groups, is_uniform, is_suppressed)
+    groups, high_counts, is_suppressed = random_case(seed, groupings, rate)
+    is_hidden, is_uniform = hide(groups, high_counts, is_suppressed)
     assert not is_hidden[0] and is_hidden[is_uniform | is_suppressed].all()
-    assert (hide(groups, is_uniform, is_suppressed, stays_hidden=is_hidden) == is_hidden).all()
+    assert (hide(groups, high_counts, is_suppressed, stays_hidden=is_hidden)[0] == is_hidden).all()
     rows = groups.membership.toarray()
     shown, wanted = rows[~is_hidden].T, rows[is_uniform].T
     assert (np.abs(shown @ np.linalg.lstsq(shown, wanted)[0] - wanted).max(axis=0) > 1e-6).all()
 
 
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 10**6), rate=st.sampled_from([0.05, 0.12, 0.25]))
+def test_no_group_less_the_shown_groups_inside_it_is_uniform(seed, rate):
+    groups, high_counts, is_suppressed = random_case(seed, NESTED, rate)
+    shown = groups.membership.toarray()[~hide(groups, high_counts, is_suppressed)[0]] > 0
+    for outer in shown:
+        remainder = outer & ~shown[(shown <= outer).all(axis=1) & (shown != outer).any(axis=1)].any(axis=0)
+        high = high_counts @ remainder
+        assert high >= 10 or high > 0.1 * (groups.counts @ remainder) or not remainder.any()
+
+
 @pytest.mark.parametrize(
-    ("uniform", "stays_hidden", "wanted"),
+    ("high", "suppressed", "wanted"),
     [
-        ([], [], set()),
-        (["a1"], [], {"a1", "a2"}),
-        (["a1"], ["a3"], {"a1", "a3"}),
-        # Two uniform schools do not cover each other, unless they are many pupils together.
-        (["a1", "a2"], [], {"a1", "a2", "a3"}),
-        (["b1", "b2"], [], {"b1", "b2"}),
-        (["c", "c1"], [], {"c", "c1", "a", "a1"}),
-        (["all"], [], {"all", "a", "a1", "a2", "a3", "b", "b1", "b2", "c", "c1"}),
+        ({}, [], set()),
+        ({"a1": 0}, [], {"a1", "a2"}),
+        ({"a1": 0, "a2": 1}, [], {"a1", "a2", "a3"}),
+        # Together these have the minimum outside the level.
+        ({"b1": 5, "b2": 5}, [], {"b1", "b2"}),
+        ({"c1": 0}, [], {"c", "c1", "a", "a1"}),
+        ({"a1": 0, "a2": 0}, ["a1", "a2"], {"a1", "a2", "a3"}),
     ],
 )
-def test_the_smallest_cover_is_taken(uniform, stays_hidden, wanted):
+def test_the_smallest_cover_is_taken(high, suppressed, wanted):
+    """A school's first letter is its town. Half of a school are in the higher level, unless `high` says."""
     sizes = {"a1": 15, "a2": 20, "a3": 60, "b1": 70, "b2": 80, "c1": 12}
-    assert hidden_names(sizes, uniform, stays_hidden) == wanted
+    pupils = pd.DataFrame({"school": np.repeat(list(sizes), list(sizes.values()))})
+    groups, names = groups_of(pupils.assign(town=pupils.school.str[0]), [["school"], ["town"]])
+    high_counts = np.array([high.get(school, size // 2) for school, size in sizes.items()])
+    assert set(np.array(names)[hide(groups, high_counts, np.isin(names, suppressed))[0]]) == wanted
 
 
 def test_a_build_covers_a_uniform_school_in_both_tables(tmp_path):

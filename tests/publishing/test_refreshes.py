@@ -133,7 +133,8 @@ def test_one_late_pupil_s_responses_and_score_cannot_be_read_from_two_releases(f
         assert len(second.rows(table, f"year == 2015 and item in {answered}"))
     assert_same(first, second, f"year == 2015 and item in {answered}", by_item)
     assert_same(first, second, f"item in {answered}", ["item_parameters"])
-    assert_same(first, second, "year == 2015", ["pupil_score_summaries"])
+    by_cohort = ["pupil_score_summaries", "probability_trends", "anchor_representativeness", "model_fit"]
+    assert_same(first, second, "year == 2015", by_cohort)
 
 
 def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, one_late_pupil):
@@ -252,3 +253,22 @@ def test_a_raised_minimum_hides_final_groups_in_the_revisions_too(revised, resca
 
 def test_levels_that_place_nearly_everyone_are_hidden(rescaled):
     assert set(rescaled.rows("level_shares", "year == 2014 and group_value == 'North'").status) == {"suppressed"}
+
+
+def test_a_late_pupil_holds_back_neither_a_correction_nor_new_levels(tmp_path):
+    frames = simulated_frames((0, 0.2), pupils=2000)
+    right, late = frames[2015], frames[2015].tail(2).assign(pupil_id=["late", "later"])
+    miskeyed = right.copy()
+    miskeyed.loc[:399, miskeyed.filter(like="anchor").columns[:1]] *= np.arange(400)[:, None] % 10 > 0
+    study = StudyFolder(tmp_path, frames | {2015: miskeyed}, drift="keep")
+    first, second = newest(study.build()), newest(study.add({2015: right, "late": late[:1]}).build())
+    before, after = (r.rows("scale_trends", "year == 2015").set_index("group_value").estimate for r in (first, second))
+    assert 0.2 < (after - before)["all"] < 1
+    assert (after - before).tolist() == pytest.approx([(after - before)["all"]] * 3, abs=0.15)
+
+    StudyFolder(tmp_path, {"late": late}, drift="keep", levels=[55]).build("--revise", "New levels")
+    third = newest(study)
+    assert_same(second, third, "group_type == 'gender'", ["scale_trends"])
+    shares = third.rows("level_shares", "year == 2015 and group_type == 'gender'")
+    assert set(shares.status) == {"published"} and set(shares.lower_cut.dropna()) == {55}
+    assert shares.pupil_count.sum() == 2 * 2001

@@ -22,12 +22,22 @@ judged as (
         end as status
     from {{ ref('trend_cohorts') }} as cohorts
     left join effects using (subject, grade, year)
+),
+
+present as (
+    select
+        subject,
+        grade,
+        year,
+        if(estimate is not null, other_pupil_count, null) as other_pupil_count,
+        {{ regression_columns() }}
+    from judged
 )
 
-select
-    subject,
-    grade,
-    year,
-    if(estimate is not null, other_pupil_count, null) as other_pupil_count,
-    {{ regression_columns() }}
-from judged
+{{ kept_for_few(
+    'anchor_representativeness',
+    keys=['subject', 'grade', 'year'],
+    together=['subject', 'grade', 'year'],
+    is_near=has_hardly_moved('proposed', 'estimate', 'standard_error'),
+    counts=['pupil_count', 'other_pupil_count']
+) }}

@@ -7,10 +7,10 @@ select
     fits.method,
     cohorts.year,
     scales.base_year,
-    fits.log_likelihood,
+    if(cohorts.withheld_because is null, fits.log_likelihood, null) as log_likelihood,
     fits.passes,
     fits.largest_gradient,
     if(fits.has_converged, 'converged', 'not_converged') as status
 from {{ linked('fits') }} as fits
 inner join {{ ref('scales') }} as scales on fits.scale_id = scales.scale_id
-left join {{ ref('cohorts') }} as cohorts on fits.cohort_id = cohorts.cohort_id
+left join {{ ref('trend_cohorts') }} as cohorts on fits.cohort_id = cohorts.cohort_id

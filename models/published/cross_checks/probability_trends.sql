@@ -25,13 +25,22 @@ judged as (
         end as status
     from {{ ref('trend_cohorts') }} as cohorts
     left join effects using (subject, grade, year)
+),
+
+present as (
+    select
+        subject,
+        grade,
+        year,
+        base_year,
+        reference_year,
+        {{ regression_columns() }}
+    from judged
 )
 
-select
-    subject,
-    grade,
-    year,
-    base_year,
-    reference_year,
-    {{ regression_columns() }}
-from judged
+{{ kept_for_few(
+    'probability_trends',
+    keys=['subject', 'grade', 'year', 'base_year', 'reference_year'],
+    together=['subject', 'grade', 'base_year'],
+    is_near=has_hardly_moved('proposed', 'estimate', 'standard_error')
+) }}

@@ -36,7 +36,8 @@ groups as (
                 then 'kept'
             else groups.treatment
         end as treatment,
-        levels.treatment = 'suppressed' as hides_levels
+        -- A kept group's new shares would give its present count away.
+        levels.treatment <> groups.treatment as hides_levels
     from {{ ref('reported_groups') }} as groups
     left join released_cohorts as released using (subject, grade, year, group_type)
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)

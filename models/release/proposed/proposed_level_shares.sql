@@ -1,6 +1,6 @@
 -- noqa: disable=AM04
 select
-    draft.*,
+    draft.* replace (groups.pupil_count as pupil_count),
     groups.treatment,
     groups.is_provisional
 from {{ ref('draft_level_shares') }} as draft

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from anchorline.numerics.arrays import Flags
 from anchorline.numerics.disclosure.groups import Groups, Released
 from anchorline.numerics.disclosure.keeping import kept_groups
-from anchorline.numerics.disclosure.levels import hidden_levels
+from anchorline.numerics.disclosure.levels import hidden_levels, places_nearly_everyone
 from anchorline.numerics.disclosure.span import TooEntangled
 from anchorline.numerics.disclosure.suppression import hidden_groups
 from anchorline.refusal import Refusal
@@ -67,13 +68,16 @@ def protect_groups(cells: pa.Table, groups: pa.Table, minimum: int, released_min
 @udf(
     MEMBERS,
     "bigint[]",
-    rows("is_uniform boolean, is_suppressed boolean, stays_hidden boolean"),
+    rows("level_shares double[], largest_share double, is_suppressed boolean, stays_hidden boolean"),
     "integer",
     returns=rows(_GROUP),
 )
-def hide_levels(members: pa.Table, cell_counts: list[int], flags: pa.Table, minimum: int) -> dict[str, pa.Array]:
-    """The groups whose level shares are hidden. `flags` has a row for each group, in order of type and value."""
-    groups = read_members(members)
-    is_uniform, is_suppressed, stays_hidden = (column.to_numpy() for column in flags.columns)
-    is_hidden = hidden_levels(groups.group_of, np.array(cell_counts), is_uniform, is_suppressed, stays_hidden, minimum)
-    return groups.named(np.flatnonzero(is_hidden))
+def hide_levels(members: pa.Table, cell_counts: list[int], shares: pa.Table, minimum: int) -> dict[str, pa.Array]:
+    """The groups whose level shares are hidden. `shares` has a row for each group, in order of type and value."""
+    known = read_members(members)
+    groups = Groups.of_cells(known.group_of, np.array(cell_counts))
+    largest_shares, is_suppressed, stays_hidden = (column.to_numpy() for column in shares.columns[1:])
+    is_uniform = places_nearly_everyone(largest_shares, groups.sizes, minimum)
+    level_shares = np.nan_to_num(pc.list_flatten(shares["level_shares"]).to_numpy()).reshape(len(shares), -1)
+    is_hidden = hidden_levels(groups, level_shares, is_uniform, is_suppressed, stays_hidden, minimum)
+    return known.named(np.flatnonzero(is_hidden & ~is_suppressed))

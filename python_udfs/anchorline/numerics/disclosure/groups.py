@@ -11,11 +11,26 @@ from anchorline.numerics.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class Groups:
-    """Group 0 is the whole cohort. Each cell is in exactly one group of each grouping."""
+    """Each cell is in exactly one group of each grouping. Where a `Released` is given, group 0 is the whole cohort."""
 
     membership: sparse.csr_array  # (groups, cells), of 0 and 1
     groupings: Integers  # (groups,) numbered from 0
     counts: Integers  # (cells,) pupils
+
+    @classmethod
+    def of_cells(cls, group_of: Integers, counts: Integers) -> "Groups":
+        grouping, cell = np.indices(group_of.shape).reshape(2, -1)
+        groupings = np.zeros(group_of.max() + 1, np.int64)
+        groupings[group_of.ravel()] = grouping
+        return cls(sparse.csr_array((np.ones(len(cell), np.int64), (group_of.ravel(), cell))), groupings, counts)
+
+    @cached_property
+    def group_of(self) -> Integers:
+        """(groupings, cells)"""
+        group, cell = self.membership.nonzero()
+        group_of = np.zeros((self.groupings.max() + 1, len(self.counts)), np.int64)
+        group_of[self.groupings[group], cell] = group
+        return group_of
 
     @cached_property
     def sizes(self) -> Integers:
@@ -29,7 +44,7 @@ class Groups:
         return [cells[starts[group] : starts[group + 1]] for group in range(len(self.groupings))]
 
     @cached_property
-    def _nesting(self) -> tuple[Integers, Integers]:
+    def nesting(self) -> tuple[Integers, Integers]:
         """Every pair of a group and another that it holds entirely."""
         shared = sparse.coo_array((self.membership * self.counts) @ self.membership.T)
         outer, inner = shared.coords
@@ -38,7 +53,7 @@ class Groups:
 
     def totals_inside(self, values: Floats | Integers) -> Floats:
         """(groups, groupings): the sum of the values of the groups that each holds."""
-        outer, inner = self._nesting
+        outer, inner = self.nesting
         totals = np.zeros((len(self.groupings), self.groupings.max() + 1))
         np.add.at(totals, (outer, self.groupings[inner]), values[inner])
         return totals
