@@ -7,7 +7,7 @@ models:
       meta: {progress: Calibrating and linking}
   - name: trend_cohorts
     description: One row per series and year, with the settings that turn theta into published figures.
-    config: {materialized: ephemeral}
+    config: {materialized: view}
   - name: level_cuts
     description: One row per scale, with the cut scores between levels in scale points.
     config: {materialized: view}
@@ -15,4 +15,4 @@ models:
     description: One row per linked cohort, with its official mean and SD in theta and the items it was scaled on.
   - name: excluded_items
     description: One row per cohort and item that could not be scaled, with the reason.
-    config: {materialized: ephemeral}
+    config: {materialized: view}
