@@ -13,6 +13,16 @@
     inner join {{ forms }} as chosen on packed.cohort_id = chosen.cohort_id
 {%- endmacro %}
 
+{# A row for each item of each form, with its place in a pupil's `scores`. #}
+{% macro form_items() -%}
+    select
+        cohort_id,
+        form,
+        unnest(items) as item,
+        generate_subscripts(items, 1) as place
+    from {{ ref('forms') }}
+{%- endmacro %}
+
 {# The score that a character of `scores` stands for. Null for an item that is left out. #}
 {% macro score_of(symbol) -%}
     case when ascii({{ symbol }}) >= ascii('0') then (ascii({{ symbol }}) - ascii('0'))::tinyint end

@@ -58,6 +58,7 @@ revealing_cohorts as (
             as groups
     from groups
     group by all
+    -- This only spares the other cohorts a call. The UDF holds the rule.
     having count(level_shares) > 0 and bool_or(is_suppressed or largest_share > 0.89)
 ),
 

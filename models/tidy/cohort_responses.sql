@@ -3,12 +3,7 @@ with cohort_pupils as (
 ),
 
 form_items as (
-    select
-        cohort_id,
-        form,
-        unnest(items) as item,
-        generate_subscripts(items, 1) as place
-    from {{ ref('forms') }}
+    {{ form_items() }}
 ),
 
 cells as (

@@ -1,10 +1,5 @@
 with form_items as (
-    select
-        cohort_id,
-        form,
-        unnest(items) as item,
-        generate_subscripts(items, 1) as place
-    from {{ ref('forms') }}
+    {{ form_items() }}
 )
 
 select
