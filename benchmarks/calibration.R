@@ -3,7 +3,9 @@
 suppressMessages({library(mirt); library(data.table)})
 arguments <- commandArgs(TRUE)
 cohorts <- lapply(sort(Sys.glob(file.path(arguments[1], "*.csv"))), function(path) as.data.frame(fread(path)))
-types <- function(scores) ifelse(sapply(scores, max, na.rm = TRUE) > 1, arguments[3], "2PL")
+binary <- if (arguments[3] == "3pl") "3PL" else "2PL"
+types <- function(scores) ifelse(sapply(scores, max, na.rm = TRUE) > 1, arguments[3], binary)
+priors <- list(a1 = c(1.5, 2), d = c(0, 5), g = c(-1.7, 1))  # Anchorline's, for 3PL items
 
 bank <- NULL
 link <- function(scores) {
@@ -12,6 +14,9 @@ link <- function(scores) {
   is_held <- keys %in% names(bank)
   start$value[is_held] <- bank[keys[is_held]]
   start$est[is_held] <- FALSE
+  for (name in names(priors)[binary == "3PL"]) {
+    start[start$name == name & !is_held, c("prior.type", "prior_1", "prior_2")] <- c("norm", as.list(priors[[name]]))
+  }
   start$est[start$item == "GROUP"] <- any(is_held)
   fit <- mod2values(mirt(scores, 1, types(scores), pars = start, verbose = FALSE, technical = list(NCYCLES = 1000)))
   bank[keys[fit$item != "GROUP"]] <<- fit$value[fit$item != "GROUP"]

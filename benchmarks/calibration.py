@@ -28,11 +28,18 @@ SCRIPT = Path(__file__).with_suffix(".R")
 
 PEER_LIMIT = int(os.environ.get("BENCHMARK_PEER_SECONDS", 900))
 
-# method, partial credit model, share missing
+# Pinned to what the peers fit.
+SETTINGS = {
+    model: {"item_model": "3pl" if model == "3pl" else "2pl", "population": "normal"}
+    | ({"polytomous_model": model} if model == "graded" else {})
+    for model in (None, "gpcm", "graded", "3pl")
+}
+# method, model, share missing
 CASES = {
     "fcip, partial credit": ("fcip", "gpcm", 0),
     "concurrent, partial credit": ("concurrent", "gpcm", 0),
     "fcip, binary items": ("fcip", None, 0),
+    "fcip, 3PL": ("fcip", "3pl", 0),
     "fcip, graded": ("fcip", "graded", 0),
     "fcip, partial credit, 5% missing": ("fcip", "gpcm", 0.05),
 }
@@ -58,8 +65,9 @@ def _simulate(model, missing, years=8, anchors=20):
         anchors=anchors,
         anchor_pupils=PUPILS * 7 // 120 if anchors else 0,
         anchor_lifetime=5,
-        partial_credit_every=model and 12,
-        is_graded=model == "graded",
+        partial_credit_every=12 if model in ("gpcm", "graded") else None,
+        polytomous_model="graded" if model == "graded" else "gpcm",
+        guessing=0.2 * (model == "3pl"),
     )
     cohorts = draw_series(rng, design, [rng.normal(0.06 * n, 1 + 0.02 * n, PUPILS) for n in range(years)]).cohorts
     for form in (form for cohort in cohorts for form in cohort.forms):
@@ -71,7 +79,7 @@ def _ours(series, method, model):
     # New objects, so that a repeat finds nothing cached.
     fresh = [Responses(tuple(Form(f.items, f.scores, f.weights) for f in responses.forms)) for responses in series]
     cohorts = [Cohort(year, responses, Sampling.of_pupils(responses.weights)) for year, responses in enumerate(fresh)]
-    links = calibrate_chain(cohorts, Rules(is_graded=model == "graded")).links
+    links = calibrate_chain(cohorts, Rules(**SETTINGS[model])).links
     if method == "slopes":
         return links[0].fit.items.slopes
     populations = (

@@ -46,7 +46,9 @@ def write_study(folder, shape):
 def _write_series(folder, shape, number):
     rng = np.random.default_rng(number)
     anchor_pupils = max(shape.pupils * 7 // 120, min(1000, shape.pupils // 2))
-    design = AnchorDesign(shape.items, shape.items * 2 // 5, anchor_pupils, 5, 12, shape.is_graded)
+    design = AnchorDesign(
+        shape.items, shape.items * 2 // 5, anchor_pupils, 5, 12, "graded" if shape.is_graded else "gpcm"
+    )
     abilities = [rng.normal(year % 8 * 0.06, 1 + year % 8 * 0.02, shape.pupils) for year in range(shape.years)]
     series = draw_series(rng, design, abilities)
     for year, cohort in enumerate(series.cohorts, start=2014):

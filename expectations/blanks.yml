@@ -5,4 +5,4 @@ checks:
     message: >-
       In {series}, there are blanks inside pupils' forms ({counts}), and whether they count as wrong {effect}.
       In anchorline.yml, set `blanks: wrong` if pupils saw these items and skipped them, or `blanks: missing` if
-      they never saw them.
+      they never saw them. If the test is adaptive, set `form_assignment: adaptive`.

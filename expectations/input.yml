@@ -118,6 +118,13 @@ checks:
 
   - profile: input_links
     expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_own_host, value_set: [false]}
+    message: >
+      In {series}, `scale_grade` leads round in a circle. In anchorline.yml, take it off the grade that is to set the
+      scale.
+
+  - profile: input_links
+    expectation: expect_column_values_to_be_in_set
     arguments: {column: has_base, value_set: [true]}
     message: >
       In {series}, the scale starts in {base_year}, but no export sets it that year{for_grade}. Add that year's files, or

@@ -37,6 +37,14 @@ checks:
       Decide for each in items.csv: set `new_from` to {year} to make it a new item from then on, or `use` to `yes` to
       link on it anyway.
 
+  - profile: link_failures
+    expectation: expect_column_values_to_not_be_in_set
+    arguments: {column: problem, value_set: [routed_or_tracked]}
+    message: >-
+      In {series}, the forms of {year} went to pupils of different ability, the responses do not show how, and the
+      answer moves a mean by 0.1 points or more. In anchorline.yml, set `form_assignment: routed` if a pupil's answers
+      in this test chose the form, or `form_assignment: tracked` if something else did, such as the school or a teacher.
+
   - profile: populations
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_finite, value_set: [true]}

@@ -14,6 +14,7 @@ exposures:
       - ref('group_gaps')
       - ref('item_statistics')
       - ref('method_comparison')
+      - ref('model_choices')
       - ref('model_fit')
       - ref('participation')
       - ref('percentile_trends')

@@ -6,7 +6,7 @@
             list({
                 'cohort_id': cohorts.cohort_id,
                 'year': cohorts.year,
-                'is_guest': cohorts.grade <> scales.grade,
+                'lineage': list_reverse(list_prepend(cohorts.grade, own.host_grades))[2:],
                 {% if blanks_as_wrong -%}
                 'forms': list_transform(packed.forms, lambda f: struct_update(f, scores := replace(f.scores, '-', '0'))),
                 {%- else -%}
@@ -17,6 +17,7 @@
         from {{ scales }} as scales
         inner join {{ ref('cohorts') }} as cohorts on scales.scale_id = cohorts.scale_id
         inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
+        inner join {{ ref('series_settings') }} as own on cohorts.subject = own.subject and cohorts.grade = own.grade
         group by scales.scale_id
     ),
 
@@ -36,10 +37,11 @@
             list({
                 'item': bank.item,
                 'first_year': bank.first_year,
-                'is_graded': bank.is_graded,
+                'model': bank.model,
                 'slope': bank.slope,
                 'scores': bank.scores,
-                'intercepts': bank.intercepts
+                'intercepts': bank.intercepts,
+                'guessing': bank.guessing
             }) as bank
         from {{ scales }} as scales
         inner join {{ ref('bank_items') }} as bank
@@ -51,7 +53,10 @@
         scales.scale_id,
         scales.input_key,
         anchorline_link_scale(scale_cohorts.cohorts, registers.register, banks.bank, {
+            'item_model': settings.item_model,
             'polytomous_model': settings.polytomous_model,
+            'population': settings.population,
+            'form_assignment': settings.form_assignment,
             'drift': settings.drift,
             'fewest_responses': settings.min_group_size,
             'with_cross_checks': {{ with_cross_checks }}

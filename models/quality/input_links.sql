@@ -39,10 +39,20 @@ usable as (
 histories as (
     select
         *,
-        min(year) over (partition by scale_id, grade, item) as first_year,
-        -- A grade on another's scale can use what that grade has answered in the same year.
-        min(case when grade = scale_grade and may_link then year end) over (partition by scale_id, item) as set_from
+        min(year) over (partition by scale_id, grade, item) as first_year
     from usable
+),
+
+-- A grade on others' scale can use what they have answered by the same year.
+hosted as (
+    select
+        guest.cohort_id,
+        guest.item,
+        true as is_hosted
+    from usable as guest
+    inner join usable as host on guest.scale_id = host.scale_id and guest.item = host.item
+    where list_contains(guest.host_grades, host.grade) and host.may_link and host.year <= guest.year
+    group by all
 ),
 
 counted as (
@@ -50,9 +60,10 @@ counted as (
         cohort_id,
         count(*) as item_count,
         count(*) filter (
-            may_link and (year > first_year or year >= banked_from or (grade != scale_grade and year >= set_from))
+            own.may_link and (own.year > own.first_year or own.year >= own.banked_from or hosted.is_hosted)
         ) as anchor_count
-    from histories
+    from histories as own
+    left join hosted using (cohort_id, item)
     group by cohort_id
 ),
 
@@ -77,7 +88,13 @@ select
     base_year,
     case when scale_grade != 'all' then ' for grade ' || scale_grade else '' end as for_grade,
     item_count,
-    occasion is not null or has_bank or bool_or(is_base) over (partition by scale_id) as has_base,
-    case when occasion is null and has_base and (has_bank or not is_base) then anchor_count end as anchor_count,
-    case when has_bank then 'the item bank or earlier years' else 'earlier years' end as linked_to
+    occasion is null and list_contains(host_grades, grade) as is_own_host,
+    occasion is not null or has_bank or is_own_host or bool_or(is_base) over (partition by scale_id) as has_base,
+    if(occasion is null and has_base and not is_own_host and (has_bank or not is_base), anchor_count, null)
+        as anchor_count,
+    case
+        when len(host_grades) > 0 then 'grade ' || host_grades[1]
+        when has_bank then 'the item bank or earlier years'
+        else 'earlier years'
+    end as linked_to
 from described

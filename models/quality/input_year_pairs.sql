@@ -2,6 +2,7 @@ with shares as (
     select
         placed_cohorts.*,
         item_totals.item,
+        item_totals.rough_difficulty,
         item_totals.mean_score / series_items.max_score as share
     from {{ ref('item_totals') }} as item_totals
     inner join {{ ref('placed_cohorts') }} as placed_cohorts using (cohort_id)
@@ -15,7 +16,8 @@ with shares as (
 logits as (
     select
         *,
-        ln(share / (1 - share)) as logit
+        -- An adaptive test's shares are all near a half.
+        coalesce(-rough_difficulty, ln(share / (1 - share))) as logit
     from shares
     where share > 0 and share < 1
 )
@@ -32,7 +34,7 @@ inner join logits as earlier on later.scale_id = earlier.scale_id and later.item
 where
     case
         when earlier.grade = later.grade then earlier.year < later.year
-        else earlier.grade = later.scale_grade and earlier.year <= later.year
+        else list_contains(later.host_grades, earlier.grade) and earlier.year <= later.year
     end
 group by all
 having count(*) >= 6

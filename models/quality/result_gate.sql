@@ -19,9 +19,10 @@ populations as (
     select
         cohorts.series,
         cohorts.year,
-        fitted.mean,
-        fitted.sd,
-        coalesce(isfinite(fitted.mean + fitted.sd + list_sum(errors.of_to)), false) as is_finite
+        fitted.population['mean'] as mean,
+        fitted.population['sd'] as sd,
+        coalesce(isfinite(fitted.population['mean'] + fitted.population['sd'] + list_sum(errors.of_to)), false)
+            as is_finite
     from {{ linked('cohorts') }} as fitted
     inner join cohorts on fitted.cohort_id = cohorts.cohort_id
     left join {{ linked('errors') }} as errors

@@ -11,6 +11,7 @@
 -- depends_on: {{ ref('item_statistics') }}
 -- depends_on: {{ ref('level_shares') }}
 -- depends_on: {{ ref('method_comparison') }}
+-- depends_on: {{ ref('model_choices') }}
 -- depends_on: {{ ref('model_fit') }}
 -- depends_on: {{ ref('participation') }}
 -- depends_on: {{ ref('percentile_trends') }}

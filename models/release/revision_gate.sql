@@ -7,6 +7,17 @@ with moved as (
     from {{ ref('moved_figures') }}
 ),
 
+-- A release that records no choice of model was made with the textbook's.
+unpinned as (
+    select
+        subject,
+        grade,
+        true as has_other_model
+    from {{ ref('series_settings') }} as own
+    anti join {{ released('model_choices') }} using (subject, grade)
+    where own.item_model <> '2pl' or own.population <> 'normal' or own.drift = 'free'
+),
+
 changed_years as (
     select
         {{ series_name('moved') }} as series,
@@ -30,9 +41,17 @@ changed_years as (
                 )
             )
         end as change,
+        if(
+            any_value(unpinned.has_other_model) and any_value(cohorts.cohort_id) is not null,
+            'The last release assumed no guessing and normal cohorts, and kept anchors that moved by under 0.5. '
+            || 'To stay with that model, set `item_model: 2pl`, `population: normal` and, unless it is `keep`, '
+            || '`drift: large` in anchorline.yml. Or undo any',
+            'Undo the'
+        ) as remedy,
         (select plan.reason from {{ ref('release_plan') }} as plan) as reason
     from moved
     left join {{ ref('cohorts') }} as cohorts using (subject, grade, year)
+    left join unpinned using (subject, grade)
     group by moved.subject, moved.grade, year
 )
 

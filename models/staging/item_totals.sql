@@ -10,6 +10,7 @@ select
     item,
     sum(pupil_count)::integer as pupil_count,
     sum(blank_count)::integer as blank_count,
-    sum(weighted_score order by weighted_score) / sum(weight order by weight) as mean_score
+    sum(weighted_score order by weighted_score) / sum(weight order by weight) as mean_score,
+    avg(rough_difficulty order by rough_difficulty) as rough_difficulty
 from form_items
 group by cohort_id, item

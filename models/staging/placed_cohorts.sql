@@ -20,6 +20,7 @@ placed as (
         cohort_inputs.source,
         cohort_inputs.input_key,
         scored_cohorts.pupil_count,
+        series_settings.host_grades,
         coalesce(cohort_inputs.year > series_settings.final_through, false) as is_provisional,
         list_max(
             list_filter(series_settings.base_years, lambda base: base <= cohort_inputs.year)  -- noqa: RF02

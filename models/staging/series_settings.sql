@@ -1,4 +1,4 @@
-with series as (
+with recursive series as (
     select
         subject,
         grade,
@@ -28,13 +28,42 @@ stated as (
     from resolved
 ),
 
--- A series that is reported on another grade's scale takes what defines that scale from there.
+-- The grades that a series is measured on, the nearest first. A grade that no export has ends the chain.
+hosts as (
+    select
+        subject,
+        grade,
+        grade as top_grade,
+        []::varchar[] as host_grades
+    from stated
+    union all
+    select
+        hosts.subject,
+        hosts.grade,
+        coalesce(host.grade, guest.scale_grade) as top_grade,
+        list_append(hosts.host_grades, coalesce(host.grade, guest.scale_grade)) as host_grades
+    from hosts
+    inner join stated as guest on hosts.subject = guest.subject and hosts.top_grade = guest.grade
+    left join stated as host on guest.subject = host.subject and lower(guest.scale_grade) = lower(host.grade)
+    where
+        lower(guest.scale_grade) != lower(guest.grade)
+        and not list_contains(hosts.host_grades, coalesce(host.grade, guest.scale_grade))
+),
+
+chains as (
+    select * from hosts
+    qualify len(host_grades) = max(len(host_grades)) over (partition by subject, grade)
+),
+
+-- A series that is reported on another grade's scale takes what defines that scale from the end of its chain.
 with_scale as (
     select
         stated.*,
+        chains.host_grades,
         coalesce(setter.grade, stated.grade) as setting_grade
     from stated
-    left join stated as setter on stated.subject = setter.subject and lower(stated.scale_grade) = lower(setter.grade)
+    inner join chains using (subject, grade)
+    left join stated as setter on stated.subject = setter.subject and chains.top_grade = setter.grade
 )
 
 select
@@ -43,10 +72,7 @@ select
         final_through, scale_grade, base_years, scale_mean, scale_sd  -- noqa: RF02
     ),
     coalesce(own.final_through, own.last_year - 1) as final_through,
-    case
-        when own.setting_grade != own.grade then own.setting_grade
-        when lower(own.scale_grade) != lower(own.grade) then own.scale_grade
-    end as scale_grade,
+    own.host_grades[-1] as scale_grade,
     case
         when len(setter.base_years) > 0 or setter.first_year is null then setter.base_years
         else [setter.first_year]

@@ -21,8 +21,8 @@ models:
 
   - name: series_settings
     description: >
-      A row for each series, with every setting resolved. A series with a `scale_grade` has that grade's base years,
-      scale mean and scale SD.
+      A row for each series, with every setting resolved. `host_grades` is where `scale_grade` leads, step by step, and
+      `scale_grade` the last of them, whose base years, scale mean and scale SD the series has.
 
   - name: side_files
     description: One row, with the rows of items.csv, reported.csv and the item banks, and the problems found in them.

@@ -1,18 +1,18 @@
 with cells as (
-    select
-        form_anchors.cohort_id,
-        form_anchors.subject,
-        form_anchors.grade,
-        form_anchors.year,
-        anchor_pupils.position,
-        anchor_pupils.pupil_id,
-        form_anchors.item,
-        {{ score_of('anchor_pupils.scores[form_anchors.place]') }} as score,
-        form_anchors.max_score,
-        anchor_pupils.weight
-    from {{ ref('anchor_pupils') }} as anchor_pupils
-    inner join {{ ref('form_anchors') }} as form_anchors using (cohort_id, form)
+    {{ pupil_cells(ref('anchor_pupils')) }}
 )
 
-select * from cells
-where score is not null
+select
+    form_anchors.cohort_id,
+    form_anchors.subject,
+    form_anchors.grade,
+    form_anchors.year,
+    cells.position,
+    cells.pupil_id,
+    form_anchors.item,
+    cells.score,
+    form_anchors.max_score,
+    cells.weight
+from cells
+inner join {{ ref('form_anchors') }} as form_anchors using (cohort_id, form, place)
+where cells.score is not null

@@ -38,10 +38,11 @@ select
     scale_year as base_year,
     name as item,
     first_year,
-    is_graded,
+    model,
     slope,
     scores,
-    intercepts
+    intercepts,
+    guessing
 from placed
 -- A bank may hold an item under two of its names. The name that it is published under comes first.
 qualify row_number() over (partition by subject, grade, name, scale_year, first_year order by item != name, item) = 1

@@ -11,7 +11,7 @@ banks as (
         subject,
         grade,
         base_year,
-        list((item, first_year, is_graded, slope, scores, intercepts) order by item, first_year) as bank
+        list((item, first_year, model, slope, scores, intercepts, guessing) order by item, first_year) as bank
     from {{ ref('bank_items') }}
     group by subject, grade, base_year
 ),

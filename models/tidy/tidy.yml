@@ -23,8 +23,8 @@ models:
 
   - name: forms
     description: >
-      A row for each form of each cohort, stated or inferred, with its items in the order of `scores`. Its pupils start at
-      `first_position` of the cohort.
+      A row for each form of each cohort, stated or inferred, with its items in the order of `scores` unless it
+      `is_adaptive`. `width` is its longest test. Its pupils start at `first_position` of the cohort.
 
   - name: packed_cohorts
     description: >
@@ -50,7 +50,7 @@ models:
     description: A row for each series, scale and item that appears in at least `anchor_min_years` of its years.
 
   - name: form_anchors
-    description: A row for each anchor item of each form, with its place in the form's packed scores.
+    description: A row for each anchor item of each form, with its place among the form's items.
     config: {materialized: ephemeral}
 
   - name: anchor_pupils

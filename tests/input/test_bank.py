@@ -7,9 +7,9 @@ from anchorline.settings.schema import SeriesSettings
 from support.input_models import InputModels
 from support.studies import StudyFolder
 
-BINARY = ("x", False, 2, [0, 1], [-1])
-PARTIAL_CREDIT = ("y", False, 2, [0, 1, 2], [2, 1])
-GRADED = ("y", True, 2, [0, 1, 2], [2, -1])
+BINARY = ("x", "2pl", 2, [0, 1], [-1])
+PARTIAL_CREDIT = ("y", "gpcm", 2, [0, 1, 2], [2, 1])
+GRADED = ("y", "graded", 2, [0, 1, 2], [2, -1])
 
 
 def read(folder, text, form, d=1, **settings):
@@ -17,7 +17,7 @@ def read(folder, text, form, d=1, **settings):
     own = SeriesSettings(item_bank={"file": "bank.csv", "form": form, "d": d}, **settings)
     problems = []
     items = read_bank(folder / "bank.csv", own, "maths", "5", problems)
-    fields = ("item", "is_graded", "slope", "scores", "intercepts")
+    fields = ("item", "model", "slope", "scores", "intercepts")
     return [tuple(item[name] for name in fields) for item in items], [problem["message"] for problem in problems]
 
 
@@ -38,7 +38,7 @@ def read(folder, text, form, d=1, **settings):
             "maths,concurrent,x,1,2pl,3,3,0\nenglish,fcip,x,1,2pl,3,3,0\nmaths,fcip,y,3,gpcm,2,0.5,1",
             "difficulty",
             "graded",
-            ("y", False, 2, [1, 3], [-2]),
+            ("y", "gpcm", 2, [1, 3], [-2]),
         ),
     ],
 )
@@ -48,13 +48,16 @@ def test_each_layout(tmp_path, text, form, model, wanted):
 
 @pytest.mark.parametrize(("text", "form"), [("item,a,b\nx,1,2", "difficulty"), ("item,a,d\nx,1,-2", "intercept")])
 def test_the_normal_metric_is_turned_into_the_logistic(tmp_path, text, form):
-    assert read(tmp_path, text, form, d=1.7) == ([("x", False, 1.7, [0, 1], [-3.4])], [])
+    assert read(tmp_path, text, form, d=1.7) == ([("x", "2pl", 1.7, [0, 1], [-3.4])], [])
 
 
 @pytest.mark.parametrize(
     ("text", "form", "cause"),
     [
-        ("item,a,b,c\nx,1,0,0.2", "difficulty", "line 2, column guessing: '0.2' is not 0"),
+        ("item,a,b,c\nx,1,0,20", "difficulty", "line 2, column guessing: '20' is not a chance"),
+        ("item,a,b1,b2,c\nx,1,0,1,0.2", "difficulty", "only an item scored 0 or 1 can be guessed"),
+        ("item,model,a,b\nx,rasch,1,0\ny,rasch,1.2,0", "difficulty", "Rasch items share one"),
+        ("item,a,b,u\nx,1,0,0.9", "difficulty", "is not 1"),
         ("item,a,d\nx,1,0", "difficulty", "check that `form: difficulty` fits"),
         ("item,a,b\nx,-1,0", "difficulty", "is not above zero"),
         ("item,a,b\nx,1,0\nx,1,2", "difficulty", "has other parameters on line 2"),
@@ -64,6 +67,11 @@ def test_the_normal_metric_is_turned_into_the_logistic(tmp_path, text, form):
 )
 def test_a_bank_that_could_be_misread_is_refused(tmp_path, text, form, cause):
     assert cause in read(tmp_path, text, form)[1][0]
+
+
+def test_a_rasch_bank_needs_no_slopes(tmp_path):
+    wanted = [("x", "rasch", 1, [0, 1], [-0.5]), ("y", "pcm", 1, [0, 1, 2], [1, 0.5])]
+    assert read(tmp_path, "item,b1,b2\nx,0.5,\ny,-1,0.5", "difficulty", item_model="rasch") == (wanted, [])
 
 
 def test_the_first_year_links_to_the_newest_scale_of_the_bank(tmp_path):

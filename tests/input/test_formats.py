@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from anchorline.exports import delimited
 from anchorline.exports.cohorts import path_values
-from anchorline.exports.part import Part
+from anchorline.exports.part import NO_ROW, Part
 from anchorline.exports.read import read_export
 from anchorline.settings.load import parse_settings
 
@@ -62,7 +62,7 @@ def pupils(folder, contents):
         part = Part.read(folder / f"{about['part']}.arrow")
         for row, pupil in enumerate(part.named["pupil_id"].tolist()):
             texts = {item: column.text(row).replace(",", ".") for item, column in part.items.items()}
-            scores = {item: float(text) for item, text in texts.items() if text}
+            scores = {item: float(text) for item, text in texts.items() if text not in ("", NO_ROW)}
             found.append((about["year"], pupil, part.groups["municipality"].text(row), scores))
     return sorted(found)
 

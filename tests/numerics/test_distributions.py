@@ -9,7 +9,7 @@ from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import Form, Responses
 from anchorline.numerics.sampling import Sampling
 from anchorline.numerics.simulation import draw_items, draw_scores

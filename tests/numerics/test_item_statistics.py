@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from anchorline.numerics.item_statistics import curve_deviations, item_rest_correlations
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import MISSING, Responses
 from support.cross_checks import form_of, simulated_form
 
@@ -14,7 +14,7 @@ def test_item_rest_correlations_equal_numpy(missing):
     rng = np.random.default_rng(0)
     form, items = simulated_form(rng, 300, missing=missing)
     weights, points = rng.uniform(1, 3, 300), items.top_scores * (np.arange(12) != 4) * 1.0
-    found = item_rest_correlations(Responses((form_of(form.scores, weights),)), points)
+    found = item_rest_correlations(Responses((form_of(form.scores, weights),)), points, np.zeros(1, bool))
     for item in range(12):
         pupils = form.scores[:, item] != MISSING
         scores = form.scores[pupils]
@@ -27,7 +27,7 @@ def test_item_rest_correlations_equal_numpy(missing):
 def test_a_difference_between_forms_is_no_correlation_and_a_constant_item_has_none():
     rng = np.random.default_rng(1)
     forms = tuple(form_of(rng.random((3000, 4)) < [chance, chance, chance, 1]) for chance in (0.2, 0.8))
-    found = item_rest_correlations(Responses(forms), np.ones(4))
+    found = item_rest_correlations(Responses(forms), np.ones(4), np.zeros(2, bool))
     assert found == pytest.approx([0, 0, 0, np.nan], abs=0.04, nan_ok=True)
 
 

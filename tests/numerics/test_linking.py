@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.information import measure_information, parameter_rows
+from anchorline.numerics.information import measure_information
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
@@ -47,7 +47,7 @@ def test_row_order_item_order_and_layout_change_nothing(seed, is_graded, missing
             scores[np.ix_(rows, numbers[form.items])] = form.scores
         one_form = Form(np.arange(len(numbers)), scores, responses.weights)
         rearranged.append(Responses((one_form.keeping((scores != MISSING).any(axis=0)),)))
-    rules = Rules(is_graded=is_graded)
+    rules = Rules(polytomous_model="graded" if is_graded else "gpcm")
     first, second = (calibrate_chain(cohorts, rules) for cohorts in (study.cohorts, as_cohorts(rearranged)))
     np.testing.assert_allclose(figures(first), figures(second), atol=2e-5)
     np.testing.assert_allclose(first.errors.between(0, 1).covariance, second.errors.between(0, 1).covariance, atol=2e-5)
@@ -110,7 +110,7 @@ def test_a_leaked_anchor_is_freed_once_and_then_links_as_a_new_item():
     assert [freed(link) for link in chain.links] == [{}, {leaked: "drift"}, {}]
     assert chain.links[1].anchor_checks[leaked].displacement == pytest.approx(-1.5, abs=0.15)
     np.testing.assert_allclose(figures(chain), THREE_YEARS, atol=0.06)
-    for rules in (Rules(frees_drift=False), Rules(always_kept=frozenset({leaked}))):
+    for rules in (Rules(drift="keep"), Rules(always_kept=frozenset({leaked}))):
         kept = calibrate_chain(study.cohorts, rules)
         assert not freed(kept.links[1]) and figures(kept)[1, 0] > figures(chain)[1, 0] + 0.04
 
@@ -119,7 +119,7 @@ def test_a_drifted_anchor_that_must_stay_puts_no_blame_on_the_others():
     study = Simulated(design=replace(DESIGN, anchors=5))
     study.drift(1, study.anchors[1], -3)
     forced = calibrate_chain(study.cohorts, Rules(always_kept=frozenset({study.anchors[1]})))
-    kept = calibrate_chain(study.cohorts, Rules(frees_drift=False))
+    kept = calibrate_chain(study.cohorts, Rules(drift="keep"))
     np.testing.assert_allclose(figures(forced), figures(kept), atol=2e-5)
     assert forced.links[1].anchor_checks[study.anchors[1]].displacement < -2
 
@@ -154,13 +154,11 @@ def test_an_anchor_that_gains_a_score_is_a_new_item():
 
 def test_leaving_an_anchor_out_in_one_step_equals_the_refit():
     study = Simulated(THREE_YEARS, design=replace(DESIGN, anchor_lifetime=3, wander=0.1))
-    chain = calibrate_chain(study.cohorts, Rules(frees_drift=False))
+    chain = calibrate_chain(study.cohorts, Rules(drift="keep"))
     one_step = leave_each_anchor_out(chain.links)
     assert len(one_step) == 10
     refits = {
-        anchor: figures(calibrate_chain(study.cohorts, Rules(frees_drift=False, never_linked=frozenset({anchor}))))[
-            :, 0
-        ]
+        anchor: figures(calibrate_chain(study.cohorts, Rules(drift="keep", never_linked=frozenset({anchor}))))[:, 0]
         for anchor in one_step
     }
     np.testing.assert_allclose(list(one_step.values()), list(refits.values()), atol=0.004)
@@ -181,18 +179,20 @@ def test_concurrent_errors_equal_the_inverse_of_the_whole_information_matrix():
     concurrent, rows, places, blocks = calibrate_concurrently(links), {}, [], []
     fit = concurrent.fit
     for link, items, *at in zip(links, concurrent.cohort_items, fit.populations, fit.expectations, strict=True):
-        keys = [(link.items[i], p) for i, p in np.argwhere(parameter_rows(items) >= 0)]
+        keys = [(link.items[i], p) for i, p in np.argwhere(items.parameter_rows >= 0)]
         keys += [] if link.sets_scale else [(link.cohort.year, "mean"), (link.cohort.year, "sd")]
         places.append([rows.setdefault(key, len(rows)) for key in keys])
         blocks.append(
-            measure_information(link.packed, items, *at, link.cohort.sampling).observed[: len(keys), : len(keys)]
+            measure_information(
+                link.packed, items, *at, link.cohort.sampling, np.zeros(len(items), bool)
+            ).observed.array()[: len(keys), : len(keys)]
         )
     whole = np.zeros((len(rows), len(rows)))
     for own, block in zip(places, blocks, strict=True):
         whole[np.ix_(own, own)] += block
     for own, covariance in zip(places, concurrent_covariances(links, concurrent), strict=True):
         np.testing.assert_allclose(
-            covariance[: len(own), : len(own)], np.linalg.inv(whole)[np.ix_(own, own)], atol=1e-9
+            covariance.array()[: len(own), : len(own)], np.linalg.inv(whole)[np.ix_(own, own)], atol=1e-9
         )
 
 
@@ -201,7 +201,7 @@ def test_errors_of_a_change_and_of_later_items_match_their_spread_over_runs():
     study, changes, slopes = Simulated(design=design), [], []
     for _ in range(150):
         cohorts = study.redrawn(pupils=1000)
-        chain = calibrate_chain(cohorts, Rules(frees_drift=False))
+        chain = calibrate_chain(cohorts, Rules(drift="keep"))
         changes.append(Figures(chain, 1).change_since(Figures(chain, 0)))
         steps = item_steps(chain.links[1].fit.items, chain.covariances[1])
         slopes.append((steps.discriminations[-1], steps.discrimination_errors[-1]))
@@ -213,7 +213,7 @@ def test_errors_of_a_change_and_of_later_items_match_their_spread_over_runs():
 def test_the_errors_expect_the_shrinking_that_noisy_anchor_slopes_cause():
     study, shrinking = Simulated(design=replace(DESIGN, items=24, anchors=20, anchor_pupils=120)), []
     for _ in range(200):
-        chain = calibrate_chain(study.redrawn(pupils=300, populations=((0, 1), (0, 1))), Rules(frees_drift=False))
+        chain = calibrate_chain(study.redrawn(pupils=300, populations=((0, 1), (0, 1))), Rules(drift="keep"))
         shrinking.append((chain.links[1].population.sd - 1, chain.errors.between(1, 1).bias[-1]))
     found, expected = np.mean(shrinking, axis=0)
     assert expected == pytest.approx(found, rel=0.4)
@@ -252,7 +252,7 @@ def test_a_guest_grade_is_measured_on_the_bank_and_leaves_it_alone():
     study = Simulated()
     hosts = study.cohorts
     older = study.redrawn(pupils=3000, populations=((0.5, 1), (0.8, 1)))
-    guests = [as_cohort(cohort.year, cohort.responses, is_guest=True) for cohort in older]
+    guests = [as_cohort(cohort.year, cohort.responses, lineage=("9",)) for cohort in older]
     both = figures(calibrate_chain([hosts[0], guests[0], hosts[1], guests[1]], Rules()))
     np.testing.assert_allclose(both[::2], figures(calibrate_chain(hosts, Rules())), atol=2e-5)
     np.testing.assert_allclose(both[1::2, 0] - both[::2, 0], 0.5, atol=0.08)

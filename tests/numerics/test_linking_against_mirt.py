@@ -10,13 +10,15 @@ from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently
 from anchorline.numerics.linking.inputs import Rules
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from support.chains import mirt_results, mirt_sample
 
 
 def fit(case):
     names, cohorts = mirt_sample(weighted=case == "weighted")
-    return names, calibrate_chain(cohorts, Rules(is_graded=case == "graded", frees_drift=False))
+    return names, calibrate_chain(
+        cohorts, Rules("2pl", "graded" if case == "graded" else "gpcm", "normal", drift="keep")
+    )
 
 
 @pytest.mark.parametrize("case", ["gpcm", "graded", "weighted"])

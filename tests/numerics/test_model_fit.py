@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anchorline.numerics.model_fit import assess_form, fit_population
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import MISSING, Form
 from anchorline.numerics.simulation import draw_items, draw_scores
 from support.cross_checks import MIRT, form_of, mirt_case, simulated_form

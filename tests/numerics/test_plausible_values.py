@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from anchorline.numerics.plausible_values import draw_plausible_values
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import Responses
 from anchorline.numerics.simulation import draw_items, draw_scores
 from support.cross_checks import form_of

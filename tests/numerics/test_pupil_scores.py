@@ -4,9 +4,10 @@ import scipy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from anchorline.numerics.item_models import PARTIAL_CREDIT
 from anchorline.numerics.items import Items
+from anchorline.numerics.populations import Population
 from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.quadrature import Population
 from anchorline.numerics.responses import MISSING, Responses
 from anchorline.numerics.score_summaries import summarise_scores
 from support.cross_checks import MIRT, form_of, mirt_case, simulated_form
@@ -34,13 +35,13 @@ def test_a_large_form_is_scored_as_its_pupils_would_be_in_small_ones(seed, item_
 @pytest.mark.parametrize("slope", [0.3, 1, 10])
 def test_equal_items_give_the_closed_form_however_flat_or_steep(slope):
     """With n equal items, the estimate for r right is logit((r + 1/2) / (n + 1)) / slope."""
-    items = Items.from_lists([slope] * 6, [[0, 1]] * 6, [[0.0]] * 6, [False] * 6)
+    items = Items.from_lists([slope] * 6, [[0, 1]] * 6, [[0.0]] * 6, [PARTIAL_CREDIT] * 6)
     scores = score_pupils(Responses((form_of(np.tri(7, 6, -1)),)), items, Population())
     assert scores.wle == pytest.approx(scipy.special.logit((np.arange(7) + 0.5) / 7) / slope, abs=2e-3)
 
 
 def test_an_estimate_stops_about_ten_sds_from_the_mean():
-    items = Items.from_lists([0.1] * 6, [[0, 1]] * 6, [[0.0]] * 6, [False] * 6)
+    items = Items.from_lists([0.1] * 6, [[0, 1]] * 6, [[0.0]] * 6, [PARTIAL_CREDIT] * 6)
     scores = score_pupils(Responses((form_of([[0] * 6, [1] * 6]),)), items, Population())
     assert scores.wle == pytest.approx([-10, 10], abs=0.5) and np.isfinite(scores.wle_error).all()
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from anchorline.numerics.item_models import GRADED, PARTIAL_CREDIT
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import MISSING, Form
 from anchorline.numerics.simulation import draw_items, draw_scores
 
@@ -29,14 +30,16 @@ def mirt_case(name, rows):
     """The form held under the key `rows`, its items and the population that mirt fitted."""
     case = MIRT[name]
     used = [range(len(intercepts) + 1) for intercepts in case["intercepts"]]
-    items = Items.from_lists(case["slopes"], used, case["intercepts"], case["is_graded"])
+    items = Items.from_lists(
+        case["slopes"], used, case["intercepts"], [GRADED if each else PARTIAL_CREDIT for each in case["is_graded"]]
+    )
     scores = [[MISSING if character == "." else int(character) for character in row] for row in case[rows]]
     return form_of(scores), items, Population(case["mean"], case["sd"])
 
 
 def simulated_form(rng, pupils, item_count=12, is_graded=False, missing=0.0):
     """A form answered by pupils from N(0, 1), and its items."""
-    items = draw_items(rng, np.resize([2, 1, 1], item_count), is_graded)
+    items = draw_items(rng, np.resize([2, 1, 1], item_count), "graded" if is_graded else "gpcm")
     scores = draw_scores(rng, items, rng.normal(size=pupils))
     scores[rng.random(scores.shape) < missing] = MISSING
     return form_of(scores), items

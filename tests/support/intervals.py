@@ -34,7 +34,9 @@ class Figures:
         link = chain.links[cohort]
         responses = link.packed.responses
         grouping = Grouping.by(np.zeros(responses.pupil_count, int) if labels is None else labels)
-        distributions = CohortDistributions(responses, link.fit.items, link.population, link.cohort.sampling)
+        distributions = CohortDistributions(
+            responses, link.fit.items, link.population, link.cohort.sampling, chain.errors.bend(cohort)
+        )
         self.found = distributions.describe(grouping, np.array(percentiles, float), np.array(cuts, float))
         self.chain, self.cohort = chain, cohort
 

@@ -19,8 +19,8 @@ select
     cohort_id,
     answered.items as answered_items,
     calibrated.items as fitted_items,
-    calibrated.mean,
-    calibrated.sd,
+    calibrated.population,
+    calibrated.routed_forms,
     settings.min_group_size,
     {{ hash_of('cohorts.input_key, calibrated.input_key, answered.items') }} as input_key
 from answered

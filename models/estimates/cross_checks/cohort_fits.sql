@@ -3,11 +3,15 @@ with cohorts as {{ pending('checked_cohorts') }}
 select
     cohort_id,
     cohorts.input_key,
-    anchorline_item_fits(packed.forms, cohorts.answered_items, cohorts.fitted_items, cohorts.mean, cohorts.sd) as items,
+    anchorline_item_fits(
+        packed.forms, cohorts.answered_items, cohorts.fitted_items, cohorts.population, cohorts.routed_forms
+    ) as items,
     if(
-        cohorts.mean is null,
+        cohorts.population is null,
         null,
-        anchorline_form_fits(packed.forms, cohorts.fitted_items, cohorts.mean, cohorts.sd, cohorts.min_group_size)
+        anchorline_form_fits(
+            packed.forms, cohorts.fitted_items, cohorts.population, cohorts.routed_forms, cohorts.min_group_size
+        )
     ) as forms
 from cohorts
 inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)

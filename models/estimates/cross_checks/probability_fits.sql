@@ -32,11 +32,13 @@ periods as (
             'year': cohorts.year,
             'forms': packed.forms,
             'clusters': packed.clusters,
-            'anchor_positions': anchor_pupils.positions
+            'anchor_positions': anchor_pupils.positions,
+            'left_out': fitted.items_chosen_by_answers
         }) as years
     from cohorts
     inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
     left join anchor_pupils on cohorts.cohort_id = anchor_pupils.cohort_id
+    left join {{ linked('cohorts') }} as fitted on cohorts.cohort_id = fitted.cohort_id
     group by all
 ),
 

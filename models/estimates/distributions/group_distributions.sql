@@ -17,8 +17,8 @@ described as materialized (
             [{ 'cell_ids': packed.cell_ids }],
             members.members,
             {
-                'mean': fitted.mean,
-                'sd': fitted.sd,
+                'population': fitted.population,
+                'bend': fitted.bend,
                 'percentiles': cohorts.percentiles,
                 'cuts': [(cut - cohorts.scale_mean) / cohorts.scale_sd for cut in level_cuts.cuts]  -- noqa: RF02
             }

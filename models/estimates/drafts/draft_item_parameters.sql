@@ -13,6 +13,7 @@ select
     steps.model,
     steps.discrimination,
     steps.difficulty,
+    steps.guessing,
     steps.discrimination_error,
     steps.difficulty_error
 from {{ linked('steps') }} as steps

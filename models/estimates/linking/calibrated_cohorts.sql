@@ -5,11 +5,14 @@ select
     fitted.cohort_id,
     fitted.scale_id,
     fitted.sets_scale,
-    fitted.mean,
-    fitted.sd,
+    fitted.population,
     fitted.items,
+    fitted.bend,
+    fitted.routed_forms,
     -- A new year refits its scale, but earlier years come out the same and so keep their key.
-    md5(concat_ws(' ', cohorts.input_key, fitted.mean, fitted.sd, fitted.items, level_cuts.cuts)) as input_key
+    md5(concat_ws(
+        ' ', cohorts.input_key, fitted.population, fitted.items, fitted.bend::float[], level_cuts.cuts
+    )) as input_key
 from {{ linked('cohorts') }} as fitted
 inner join {{ ref('cohorts') }} as cohorts on fitted.cohort_id = cohorts.cohort_id
 inner join {{ ref('level_cuts') }} as level_cuts on fitted.scale_id = level_cuts.scale_id

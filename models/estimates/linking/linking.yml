@@ -16,3 +16,7 @@ models:
   - name: excluded_items
     description: One row per cohort and item that could not be scaled, with the reason.
     config: {materialized: view}
+
+  - name: items_chosen_by_answers
+    description: A row for each cohort and item that pupils got for their earlier answers, by routing or adaptively.
+    config: {materialized: ephemeral}

@@ -13,7 +13,7 @@ with given as (
         items.factors,
         settings.anchors_from_factors,
         settings.complexity_factors,
-        settings.drift = 'free' and coalesce(items.use, '') != 'yes' as may_free,
+        settings.drift != 'keep' and coalesce(items.use, '') != 'yes' as may_free,
         case
             when items.use = 'no' then 'excluded'
             when cohort_items.pupil_count < settings.min_group_size then 'suppressed'

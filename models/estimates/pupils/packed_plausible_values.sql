@@ -22,8 +22,7 @@ drawn as materialized (
         anchorline_plausible_values(
             packed.forms,
             requested.items,
-            requested.mean,
-            requested.sd,
+            requested.population,
             packed.cell_ids,
             members.members,
             requested.value_count,

@@ -8,11 +8,16 @@ with shares as (
         cohorts.year,
         cohorts.base_year,
         statistics.pupil_count,
-        statistics.share_correct,
-        statistics.pupil_count is not null as is_shown
+        if(chosen.item is null, statistics.share_correct, null) as share_correct,
+        case
+            when statistics.pupil_count is null then 'suppressed'
+            when chosen.item is not null then 'adaptive'
+            else 'published'
+        end as status
     from {{ ref('anchor_items') }} as anchors
     inner join {{ ref('trend_cohorts') }} as cohorts using (subject, grade, scale_id)
     inner join {{ ref('item_statistics') }} as statistics using (subject, grade, item, year)
+    left join {{ ref('items_chosen_by_answers') }} as chosen using (cohort_id, item)
 )
 
 select
@@ -21,10 +26,10 @@ select
     item,
     year,
     base_year,
-    min(year) filter (where is_shown) over one_anchor as first_year,
+    min(year) filter (where status = 'published') over one_anchor as first_year,
     share_correct,
     share_correct - arg_min(share_correct, year) over one_anchor as change_since_first,
     pupil_count,
-    if(is_shown, 'published', 'suppressed') as status
+    status
 from shares
 window one_anchor as (partition by subject, grade, base_year, item)

@@ -8,6 +8,10 @@ with effects as (
     from {{ ref('probability_fits') }}
 ),
 
+adaptive as (
+    select distinct cohort_id from {{ ref('items_chosen_by_answers') }}
+),
+
 judged as (
     select
         cohorts.subject,
@@ -16,6 +20,7 @@ judged as (
         effects.* exclude (subject, grade, year),
         case
             when cohorts.withheld_because is not null then cohorts.withheld_because
+            when effects.pupil_count = 0 and cohorts.cohort_id in (from adaptive) then 'adaptive'
             when effects.pupil_count = 0 then 'no_common_items'
             when effects.estimate is null then 'suppressed'
             else {{ regression_status('effects') }}

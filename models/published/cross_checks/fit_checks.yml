@@ -14,7 +14,7 @@ models:
       - name: m2
         data_type: double
         description: M2, collapsed (M2*) over partial credit. Close to chi-squared on `df` when the model is true.
-      - {name: df, data_type: integer, description: "The items and their pairs, less two for the mean and SD."}
+      - {name: df, data_type: integer, description: "The items and their pairs, less the population's parameters."}
       - {name: rmsea, data_type: double, description: "Misfit per degree of freedom, from M2. Under 0.08 is acceptable."}
       - name: srmsr
         data_type: double
@@ -25,7 +25,7 @@ models:
         data_type: varchar
         description: >
           `published`; `srmsr_only` (over 100 items); or why there is no figure: `unlinked`, `suppressed`,
-          `too_few_items`, `not_converged`, `not_estimable`.
+          `adaptive` (pupils got the form for their answers), `too_few_items`, `not_converged`, `not_estimable`.
 
   - name: item_statistics
     description: How did each item work, and was it used? One row per series, item and year in which it was answered.
@@ -40,7 +40,9 @@ models:
       - {name: share_correct, data_type: double, description: The weighted mean of score / maximum score.}
       - name: item_rest_correlation
         data_type: double
-        description: The correlation, within forms, with a pupil's share of the points on the other items in use.
+        description: >
+          The correlation, within forms, with a pupil's share of the points on the other items in use. Null for an item
+          whose answer helped to choose those others.
       - name: rmsd
         data_type: double
         description: >

@@ -10,7 +10,8 @@ models:
         description: >
           `fcip` is the official method. `concurrent` fits all years at once. `fixed_population` holds every cohort at
           the base year's distribution, which hides change, and is shown only for audits. `last_year_freed` does not
-          link on a retired anchor in its last year.
+          link on a retired anchor in its last year. `2pl_normal` is `fcip` with no guessing and one normal population for
+          each cohort, as R mirt assumes by default.
       - &year {name: year, data_type: integer, description: The year of the test.}
       - &base_year {name: base_year, data_type: integer, description: The year that sets this row's scale.}
       - name: estimate
@@ -22,6 +23,28 @@ models:
       - name: status
         data_type: varchar
         description: "`published`, or why there is no figure: `unlinked`, `suppressed`, `not_converged`, `not_estimable`."
+
+  - name: model_choices
+    description: Which model made the official figures, and why? One row per series, year and question.
+    columns:
+      - *subject
+      - *grade
+      - *year
+      - *base_year
+      - {name: question, data_type: varchar, description: "`item_model`, `shape` or `forms`."}
+      - name: choice
+        data_type: varchar
+        description: >
+          The item model: `2pl`, `3pl` or `rasch`. The shape: `normal` or `shaped`. The forms: `random`, `routed` or
+          `adaptive`, which all share one population, or `tracked`, where some have their own.
+      - name: decided_by
+        data_type: varchar
+        description: "`evidence`, `setting`, `base year`, `item bank`, or `design` where there was nothing to choose."
+      - name: evidence
+        data_type: double
+        description: >
+          Twice the log of the Bayes factor for guessing, for a shape, for tracking, or for routing where that was
+          chosen. Negative values speak against. To two digits.
 
   - name: calibrations
     description: Did each fit converge? One row per series, method and final fit.

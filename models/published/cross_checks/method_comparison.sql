@@ -4,7 +4,7 @@
 with wanted as (
     select
         *,
-        unnest(['fcip', 'concurrent', 'fixed_population', 'last_year_freed']) as method
+        unnest(['fcip', 'concurrent', 'fixed_population', 'last_year_freed', '2pl_normal']) as method
     from {{ ref('trend_cohorts') }}
 )
 

@@ -35,7 +35,7 @@ models:
         description: >
           `published`; `reference` (0 by definition); `one_way_error` (the two-way variance was not positive definite,
           so the larger one-way error is given); `too_few_clusters` (no error); or why there is no figure: `unlinked`,
-          `suppressed`, `no_anchor_pupils`, `no_common_anchors`.
+          `suppressed`, `no_anchor_pupils`, `no_common_anchors`, `adaptive` (pupils got the anchors for their answers).
 
   - name: anchor_representativeness
     description: >
@@ -60,7 +60,7 @@ models:
         data_type: varchar
         description: >
           `published`; `one_way_error` or `too_few_clusters`, as in `probability_trends`; or why there is no figure:
-          `unlinked`, `suppressed`, `no_common_items` (also when all pupils or none are anchor pupils).
+          `unlinked`, `suppressed`, `adaptive`, `no_common_items` (also when all pupils or none are anchor pupils).
 
   - name: anchor_item_trends
     description: Do the anchors move together? One row per series, anchor item and year in which it was answered.
@@ -76,7 +76,7 @@ models:
         description: The weighted mean of score / maximum score, among all who answered the anchor.
       - {name: change_since_first, data_type: double, description: "`share_correct` less that of `first_year`."}
       - {name: pupil_count, data_type: integer, description: "The pupils who answered it, unweighted."}
-      - {name: status, data_type: varchar, description: "`published` or `suppressed`."}
+      - {name: status, data_type: varchar, description: "`published`, `suppressed`, or `adaptive` as in `probability_trends`."}
 
 unit_tests:
   - name: an_anchor_changes_from_its_first_year_that_can_be_shown
@@ -88,7 +88,10 @@ unit_tests:
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, year::varchar as cohort_id, year, scale_id, base_year, 10 as min_group_size
-          from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4)) as years (year, scale_id, base_year)
+          from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4), (5, 'new', 4))
+              as years (year, scale_id, base_year)
+      - input: ref('items_chosen_by_answers')
+        rows: [{cohort_id: "5", item: a}]
       - input: ref('item_statistics')
         format: csv
         rows: |
@@ -97,6 +100,7 @@ unit_tests:
           s,g,2,a,10,0.5
           s,g,3,a,10,0.75
           s,g,4,a,10,0.25
+          s,g,5,a,10,0.5
           s,g,4,other,10,0.25
     expect:
       format: csv
@@ -106,6 +110,7 @@ unit_tests:
         2,2,0.5,0,10,published
         3,2,0.75,0.25,10,published
         4,4,0.25,0,10,published
+        5,4,,,10,adaptive
 
   - name: a_trend_year_says_why_it_lacks_a_figure_or_a_two_way_error
     model: probability_trends
@@ -116,15 +121,19 @@ unit_tests:
       - input: ref('trend_cohorts')
         format: sql
         rows: >
-          select 's' as subject, 'g' as grade, year, 1 as base_year, 10 as min_group_size, null::varchar as withheld_because
-          from range(1, 5) as years (year)
+          select 's' as subject, 'g' as grade, year, 1 as base_year, 10 as min_group_size, null::varchar as withheld_because,
+              year::varchar as cohort_id
+          from range(1, 7) as years (year)
+      - input: ref('items_chosen_by_answers')
+        rows: [{cohort_id: "5", item: a}]
       - input: ref('probability_fits')
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, list(effects) as trend
           from (
               select *, 0 as reference_year, false as is_two_way, 99 as cluster_count, 9 as item_count
-              from (values (1, null, null, 9), (2, null, null, 10), (3, 0.5, null, 10), (4, 0.5, 0.25, 10))
+              from (values (1, null, null, 9), (2, null, null, 10), (3, 0.5, null, 10), (4, 0.5, 0.25, 10),
+                  (5, null, null, 0), (6, null, null, 0))
                   as years (year, estimate, standard_error, pupil_count)
           ) as effects
     expect:
@@ -135,3 +144,5 @@ unit_tests:
         2,,no_common_anchors
         3,10,too_few_clusters
         4,10,one_way_error
+        5,,adaptive
+        6,,no_anchor_pupils

@@ -37,10 +37,14 @@ proposed_parameters as (
     left join responses on draft.cohort_id = responses.cohort_id and draft.item = responses.item
 )
 
-{{ disclosed(
-    'proposed_parameters',
-    keys=['subject', 'grade', 'base_year', 'method', 'item', 'first_year', 'step'],
-    labels=['model', 'lowest_score'],
-    current=['is_provisional'],
-    frozen=is_frozen(['first_year'])
-) }}
+-- Final rows may come from a release that had no column for guessing.
+select * replace (if(status = 'published', coalesce(guessing, 0), null) as guessing)  -- noqa: AM04
+from (
+    {{ disclosed(
+        'proposed_parameters',
+        keys=['subject', 'grade', 'base_year', 'method', 'item', 'first_year', 'step'],
+        labels=['model', 'lowest_score'],
+        current=['is_provisional'],
+        frozen=is_frozen(['first_year'])
+    ) }}
+)

@@ -177,9 +177,10 @@ models:
         description: The first year in which the values apply. An anchor that was freed has new rows from then on.
       - {name: step, data_type: integer, description: The score that the step leads to.}
       - {name: lowest_score, data_type: integer, description: The lowest score that any pupil got on the item.}
-      - {name: model, data_type: varchar, description: "The item's response model: 2pl, gpcm or graded."}
+      - {name: model, data_type: varchar, description: "The item's response model: 2pl, 3pl, rasch, gpcm, pcm or graded."}
       - {name: discrimination, data_type: double, description: The item's slope.}
       - {name: difficulty, data_type: double, description: The step's difficulty.}
+      - {name: guessing, data_type: double, description: "The chance of a right answer for the weakest; 0 unless 3pl."}
       - {name: discrimination_error, data_type: double, description: The standard error of the slope.}
       - {name: difficulty_error, data_type: double, description: The standard error of the difficulty.}
       - {name: status, data_type: varchar, description: "Either published, or suppressed if too few pupils answered."}

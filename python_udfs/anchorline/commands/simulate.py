@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from anchorline.commands.summary import format_table
-from anchorline.numerics.linking.link import FEWEST_ANCHORS
+from anchorline.numerics.linking.scaling import FEWEST_ANCHORS
 from anchorline.numerics.recovery import RecoveryDesign, recover_change
 from anchorline.numerics.simulation import AnchorDesign
 from anchorline.refusal import Refusal

@@ -7,6 +7,7 @@ one of them. A design leaves that gap. Skipped items and unreached ends do not, 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from scipy import sparse
 
 from anchorline.exports.sheet import Indices, Mask, rows_by_number
 
@@ -17,6 +18,34 @@ _GAP_RATIO = 0.35
 _WEAKER_SDS = 0.3
 _SPECIAL_FORM_SHARE = 0.05
 _SEARCHED_PATTERNS = 3000
+_SAMPLED_PUPILS = 1000
+_FEWEST_OWN_TESTS = 30
+_COMPANION_SHARE = 0.7
+
+
+def some_of(pupils: Indices) -> Indices:
+    """Enough for `is_adaptive`."""
+    return pupils[:: len(pupils) // _SAMPLED_PUPILS + 1]
+
+
+def is_adaptive(is_given: Mask) -> bool:
+    """Whether each pupil had a test of their own, from (items, pupils). Skipping cannot give either sign of it."""
+    is_given = is_given[is_given.any(axis=1)]
+    lengths = is_given.sum(axis=0)
+    if len(lengths) < _FEWEST_OWN_TESTS or 2 * np.count_nonzero(lengths == len(is_given)) > len(lengths):
+        return False
+    # Most tests are equally long, and yet they differ.
+    usual = is_given[:, lengths == np.bincount(lengths).argmax()]
+    if 2 * usual.shape[1] > len(lengths):
+        return len(_distinct_patterns(usual)[0]) >= max(_FEWEST_OWN_TESTS, usual.shape[1] / 4)
+    if 2 * lengths.mean() > len(is_given):
+        return False
+    # Or a test is a small part of the bank, and its typical item has no companion that comes with it.
+    given = sparse.csr_array(is_given, dtype=np.int32)
+    exposures, together = given.sum(axis=1), given @ given.T
+    together.setdiag(0)
+    shares = together.max(axis=1).toarray() / exposures
+    return bool(np.median(shares.repeat(exposures)) < _COMPANION_SHARE)
 
 
 def infer_forms(is_given: Mask) -> Indices:

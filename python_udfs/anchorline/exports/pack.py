@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from anchorline.exports import sampling
-from anchorline.exports.forms import infer_forms, merge_unfinished
-from anchorline.exports.pupils import BLANK, NOT_ADMINISTERED, NOT_REACHED, ZERO, Pupils
+from anchorline.exports.cells import NOT_REACHED, ZERO, as_array, has_score, of_pupils
+from anchorline.exports.forms import infer_forms, is_adaptive, merge_unfinished, some_of
+from anchorline.exports.packed_forms import pack_adaptive_form, pack_fixed_form
+from anchorline.exports.pupils import Pupils
 from anchorline.exports.sheet import Column, Indices, Mask, combinations, rows_by_number
 from anchorline.settings.schema import SeriesSettings
 
-UNDECIDED = ord("-")
 _YES = ("1", "true", "t", "yes", "y", "ja", "j", "x", "exempt", "sann")
 _NO = ("", "0", "false", "f", "no", "n", "nei", "usann", "not exempt")
 
@@ -24,26 +24,31 @@ def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items
     is_exempt = _is_exempt(everyone)
     is_used = np.array([item not in unused_items for item in everyone.items], bool)
     used_cells = everyone.cells if is_used.all() else everyone.cells[is_used]
-    took_part = (used_cells.max(axis=0, initial=0) >= ZERO) & ~is_exempt
+    took_part = has_score(used_cells, axis=0) & ~is_exempt
     cell_ids, cells = _background_cells(everyone, took_part, is_exempt)
 
     rows = np.flatnonzero(took_part)
     rows = rows[_canonical_order(everyone, rows, cell_ids, has_ids)]
-    form_numbers, form_names = _forms(everyone, took_part)
-    by_form = [rows[members] for members in rows_by_number(form_numbers[rows], len(form_names))]
-    rows = np.concatenate(by_form)
+    by_form = _forms(everyone, rows, settings.form_assignment)
+    rows = np.concatenate([rows[:0], *(members for _, members, _ in by_form)])
     pupils = everyone[rows]
 
     weights = sampling.read_weights(pupils)
     replicates = sampling.read_replicates(pupils, settings.replicates, weights) if len(pupils) else None
-    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, by_form), initial=0))][: len(form_names)]
-    forms = [_packed_form(*each, pupils, weights, settings.blanks) for each in zip(form_names, spans, strict=True)]
+    spans = [slice(*ends) for ends in pairwise(accumulate((len(members) for _, members, _ in by_form), initial=0))]
+    forms = []
+    for (name, _, is_form_adaptive), span in zip(by_form, spans, strict=True):
+        cells_of_form, own_weights = of_pupils(pupils.cells, span), None if weights is None else weights[span]
+        pack_form = pack_adaptive_form if is_form_adaptive else pack_fixed_form
+        form, totals = pack_form(cells_of_form, pupils.items, own_weights, settings.blanks)
+        forms.append((form | {"form": name, "weights": own_weights}, totals))
     ids = pupils.named["pupil_id"]
     return {
         "pupil_count": len(pupils),
         "forms": [form for form, _ in forms],
         "form_sizes": [
-            {"form": form["form"], "form_number": number, "items": form["items"]}
+            {"form": form["form"], "form_number": number, "items": form["items"], "width": form["width"]}
+            | {"is_adaptive": form["places"] is not None}
             | {"first_position": span.start, "pupil_count": span.stop - span.start}
             for number, ((form, _), span) in enumerate(zip(forms, spans, strict=True), start=1)
         ],
@@ -71,7 +76,7 @@ def _canonical_order(pupils: Pupils, rows: Indices, cell_ids: Indices, has_ids: 
         ids = pupils.named["pupil_id"]
         return pc.sort_indices(ids.texts.take(ids.codes[rows])).to_numpy()
     design = [pupils.named[name].ranks()[rows] for name in ("weight", "cluster") if name in pupils.named]
-    return np.lexsort([*design, cell_ids[rows], *pupils.cells[:, rows]])
+    return np.lexsort([*design, cell_ids[rows], *as_array(of_pupils(pupils.cells, rows))])
 
 
 def _one_spelling(column: Column) -> Column:
@@ -105,50 +110,27 @@ def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple
     return cell_ids, cells
 
 
-def _forms(pupils: Pupils, took_part: Mask) -> tuple[Indices, list[str]]:
-    """Each pupil's form: the stated ones by name, then the inferred ones by size."""
+def _forms(pupils: Pupils, rows: Indices, form_assignment: str) -> list[tuple[str, Indices, bool]]:
+    """The name and the rows of each form, and whether it is adaptive: stated ones by name, then others by size."""
+
+    def adapts(members: Indices) -> bool:
+        if form_assignment != "auto":
+            return form_assignment == "adaptive"
+        return is_adaptive(as_array(of_pupils(pupils.cells, some_of(members))) >= NOT_REACHED)
+
     stated = _one_spelling(pupils.named.get("form") or Column.constant("", len(pupils)))
-    numbers = np.zeros(len(pupils), np.int32)
-    names = []
-    if (has_form := took_part & ~stated.is_blank).any():
-        numbers[has_form] = stated[has_form].ranks()
-        names = sorted(stated[has_form].compacted().texts.to_pylist())
-    if (lacks_form := took_part & stated.is_blank).any():
-        cells = pupils.cells if lacks_form.all() else pupils.cells.compress(lacks_form, axis=1)
-        is_given = cells >= NOT_REACHED
-        inferred = merge_unfinished(infer_forms(is_given), is_given, np.maximum(cells, ZERO) - ZERO)
-        numbers[lacks_form] = len(names) + inferred
-        names += [f"inferred {number + 1}" for number in range(inferred.max() + 1)]
-    return numbers, names
-
-
-def _packed_form(
-    name: str, span: slice, pupils: Pupils, weights: NDArray[np.float64] | None, blanks: str | None
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The form as `packed_cohorts` holds it, and the totals of each of its items."""
-    in_form = np.flatnonzero(pupils.cells[:, span].max(axis=1) >= ZERO)
-    cells = pupils.cells[in_form, span]
-    blank_counts = [0] * len(cells)
-    if cells.min() < NOT_REACHED:
-        blank_counts = np.count_nonzero(cells == BLANK, axis=1).tolist()
-        characters = np.arange(256, dtype=np.uint8)
-        characters[NOT_ADMINISTERED] = NOT_REACHED
-        characters[BLANK] = {"missing": NOT_REACHED, "wrong": ZERO, None: UNDECIDED}[blanks]
-        cells = np.frombuffer(cells.tobytes().translate(characters.tobytes()), np.uint8).reshape(cells.shape)
-
-    items = [pupils.items[number] for number in in_form]
-    own_weights = None if weights is None else weights[span]
-    totals = []
-    for item, row, blank_count in zip(items, cells, blank_counts, strict=True):
-        is_scored, scores = row >= ZERO, np.maximum(row, ZERO) - ZERO
-        count = np.count_nonzero(is_scored)
-        totals.append(
-            {
-                "item": item,
-                "pupil_count": count,
-                "blank_count": blank_count if blanks is None else 0,
-                "weight": float(count if own_weights is None else own_weights @ is_scored),
-                "weighted_score": float(scores.sum(dtype=np.uint32) if own_weights is None else own_weights @ scores),
-            }
-        )
-    return {"form": name, "items": items, "scores": cells.T.tobytes(), "weights": own_weights}, totals
+    forms = []
+    if len(named := rows[~stated.is_blank[rows]]):
+        names = sorted(stated[named].compacted().texts.to_pylist())
+        for name, members in zip(names, rows_by_number(stated[named].ranks(), len(names)), strict=True):
+            forms.append((name, named[members], adapts(named[members])))
+    if len(others := rows[stated.is_blank[rows]]):
+        if adapts(others):
+            return [*forms, ("inferred 1", others, True)]
+        in_file_order = np.sort(others)
+        cells = as_array(pupils.cells if len(others) == len(pupils) else of_pupils(pupils.cells, in_file_order))
+        is_given, numbers = cells >= NOT_REACHED, np.zeros(len(pupils), np.int32)
+        numbers[in_file_order] = merge_unfinished(infer_forms(is_given), is_given, np.maximum(cells, ZERO) - ZERO)
+        by_number = rows_by_number(numbers[others], numbers.max() + 1)
+        forms += [(f"inferred {number}", others[members], False) for number, members in enumerate(by_number, start=1)]
+    return forms

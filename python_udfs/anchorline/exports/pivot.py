@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from anchorline.exports import limits
 from anchorline.exports.layout import Layout
-from anchorline.exports.part import Part
+from anchorline.exports.part import NO_ROW, Answers, Part
 from anchorline.exports.problems import Problem, Unreadable, cell_problem, shown
 from anchorline.exports.sheet import BLANKS, Column, Indices, Sheet, first_rows
 
 Tally = dict[str, Any]  # item, text, max_score, response_count, first_line
+_SPARSE = 8  # cells for each row of a long file, beyond which its rows are kept as they are
 _NOT_AN_ITEM = "If it is not an item, list it under `groups` or `ignore` in anchorline.yml."
 
 
@@ -71,17 +72,21 @@ def long_part(
     items = _item_names(sheet, layout.named["item"])
     scores = _with_blanks(sheet.columns[layout.named["score"]], codes).compacted()
     pupil_count, names = len(pupils.texts), items.texts.to_pylist()
-    check_size(pupil_count, len(names))
+    is_sparse = pupil_count * len(names) > _SPARSE * len(sheet.lines)
+    check_size(0 if is_sparse else pupil_count, len(names))
     if len(scores.texts) > limits.DISTINCT_SCORE_TEXTS:
         raise Unreadable(f" has {len(scores.texts):,} different scores. Scores are whole numbers up to {limits.SCORE}.")
     if "" in names and len(nameless := np.flatnonzero(items.is_blank & ~scores.is_blank)):
         report("item", layout.named["item"], nameless, "is not the name of an item. Fill it in.")
 
-    unwritten = len(scores.texts)
-    grid = np.full((len(names), pupil_count), unwritten, np.uint8)
-    cells = items.codes.astype(np.int32) * np.int32(pupil_count) + pupils.codes
-    grid.ravel()[cells] = scores.codes
-    if np.count_nonzero(grid != unwritten) < len(cells) and not pupils.is_blank.any():
+    cells = items.codes * (np.int64 if is_sparse else np.int32)(pupil_count) + pupils.codes
+    if is_sparse:
+        has_repeats = not np.diff(np.sort(cells)).all()
+    else:
+        grid = np.full((len(names), pupil_count), len(scores.texts), np.uint8)
+        grid.ravel()[cells] = scores.codes
+        has_repeats = int(np.count_nonzero(grid != len(scores.texts))) < len(cells)
+    if has_repeats and not pupils.is_blank.any():
         order = np.argsort(cells, kind="stable")
         again = np.sort(order[1:][np.diff(cells[order]) == 0])
         earlier = sheet.lines[(cells == cells[again[0]]).argmax()]
@@ -98,8 +103,11 @@ def long_part(
                 report("conflict", places[name], rows, remedy)
 
     tallies = _long_tallies(sheet, layout, items, scores)
+    if is_sparse:
+        answers = Answers(pupils.codes, items, scores)
+        return Part(sheet.source, True, sheet.lines[firsts], *background, {}, answers), tallies
     answered = {tally["item"] for tally in tallies}
-    texts = pa.concat_arrays([scores.texts, pa.array([""])])
+    texts = pa.concat_arrays([scores.texts, pa.array([NO_ROW])])
     columns = {name: Column(texts, row) for name, row in zip(names, grid, strict=True) if name in answered}
     return Part(sheet.source, True, sheet.lines[firsts], *background, columns), tallies
 

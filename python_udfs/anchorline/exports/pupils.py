@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from anchorline.exports.cells import Cells, Recoding, merged, of_pupils, recode
 from anchorline.exports.part import Part
-from anchorline.exports.pivot import check_size
 from anchorline.exports.problems import Problem, cell_problem
 from anchorline.exports.sheet import Column, Indices, Mask, first_rows
-
-# The characters of cells. A score is ZERO + score.
-BLANK, NOT_ADMINISTERED, NOT_REACHED, ZERO = b" #.0"
-
-Recoding = Mapping[str, tuple[str, Mapping[str, str]]]  # a part's own name: the item, and each text's character
 
 
 @dataclass(frozen=True)
@@ -29,7 +23,7 @@ class Pupils:
     groups: dict[str, Column]
     replicates: dict[str, Column]
     items: list[str]
-    cells: NDArray[np.uint8]  # (items, pupils)
+    cells: Cells
     problems: list[Problem] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -40,7 +34,7 @@ class Pupils:
             return {name: column[rows] for name, column in columns.items()}
 
         named, groups, replicates = map(chosen, (self.named, self.groups, self.replicates))
-        cells = self.cells.take(rows, axis=1)
+        cells = of_pupils(self.cells, rows)
         return Pupils(self.sources[rows], self.lines[rows], named, groups, replicates, self.items, cells, self.problems)
 
     def report(self, kind: str, header: str, column: Column, is_bad: Mask, remedy: str) -> None:
@@ -54,7 +48,7 @@ def gather(parts: Sequence[Part], recodings: Sequence[Recoding]) -> Pupils:
     """A row for each pupil, with a pupil_id whether or not the files have one."""
     sizes = [len(part.lines) for part in parts]
     items = sorted({item for recoding in recodings for item, _ in recoding.values()})
-    check_size(sum(sizes), len(items))
+    problems: list[Problem] = []
 
     def joined(sections: Sequence[dict[str, Column]]) -> dict[str, Column]:
         return {
@@ -69,35 +63,15 @@ def gather(parts: Sequence[Part], recodings: Sequence[Recoding]) -> Pupils:
         joined([part.groups for part in parts]),
         joined([part.replicates for part in parts]),
         items,
-        np.full((len(items), sum(sizes)), BLANK, np.uint8),
+        recode(parts, recodings, items, problems),
+        problems,
     )
-    blocks = np.split(pupils.cells, np.cumsum(sizes)[:-1], axis=1)
-    for part, recoding, block in zip(parts, recodings, blocks, strict=True):
-        _recode(part, recoding, dict(zip(items, block, strict=True)), pupils.problems)
     return _one_row_each(pupils, np.repeat([part.is_long for part in parts], sizes))
 
 
 def _row_ids(part: Part) -> Column:
     lines = pa.array(part.lines).cast(pa.string())
     return Column(pc.binary_join_element_wise(part.source, lines, ":"), np.arange(len(lines), dtype=np.int32))
-
-
-def _recode(part: Part, recoding: Recoding, cells: Mapping[str, NDArray[np.uint8]], problems: list[Problem]) -> None:
-    written: dict[str, str] = {}
-    for own_name, (item, characters) in sorted(recoding.items()):
-        column = part.items[own_name]
-        table = "".join(characters.get(text, chr(BLANK)) for text in column.texts.to_pylist()).ljust(256)
-        recoded = np.frombuffer(column.codes.tobytes().translate(table.encode()), np.uint8)
-        if item in written and (is_twice := (recoded >= ZERO) & (cells[item] >= ZERO)).any():
-            row = is_twice.argmax()
-            remedy = f"is a second score, since items.csv makes this the same item as {written[item]}. Check `same_as`."
-            problems.append(
-                cell_problem(
-                    "same_as", part.source, part.lines[row], own_name, column.text(row), is_twice.sum(), remedy
-                )
-            )
-        np.maximum(cells[item], recoded, out=cells[item])
-        written[item] = own_name
 
 
 def _one_row_each(pupils: Pupils, is_long: Mask) -> Pupils:
@@ -109,12 +83,8 @@ def _one_row_each(pupils: Pupils, is_long: Mask) -> Pupils:
         return pupils
     first = first_rows(ids.codes, len(ids.texts))[ids.codes]
     is_first = (first == np.arange(len(pupils))) | ids.is_blank
-    again = np.flatnonzero(~is_first)
-    is_twice = ~is_first & ~(is_long & is_long[first])
-    for row in pupils.cells:
-        filled = np.flatnonzero(row != BLANK)
-        is_twice |= ~is_first & (np.bincount(first[filled], minlength=len(row))[first] > 1)
-        np.maximum.at(row, first[again], row[again])
+    cells, has_item_twice = merged(pupils.cells, np.where(is_first, np.arange(len(pupils)), first))
+    is_twice = ~is_first & (~(is_long & is_long[first]) | has_item_twice[first])
     for source in np.unique(pupils.sources.codes[is_twice]):
         in_source = is_twice & (pupils.sources.codes == source)
         earlier = first[in_source.argmax()]
@@ -124,7 +94,7 @@ def _one_row_each(pupils: Pupils, is_long: Mask) -> Pupils:
         )
         pupils.report("duplicate", "pupil_id", ids, in_source, remedy)
 
-    def merged(columns: dict[str, Column]) -> dict[str, Column]:
+    def agreed(columns: dict[str, Column]) -> dict[str, Column]:
         filled_in = {}
         for name, column in columns.items():
             filled_in[name], differs = column.one_for_each(first, np.arange(len(pupils)))
@@ -132,7 +102,6 @@ def _one_row_each(pupils: Pupils, is_long: Mask) -> Pupils:
             pupils.report("conflict", name, column, differs & ~is_twice, remedy)
         return filled_in
 
-    whole = replace(
-        pupils, named=merged(pupils.named), groups=merged(pupils.groups), replicates=merged(pupils.replicates)
-    )
+    named, groups, replicates = map(agreed, (pupils.named, pupils.groups, pupils.replicates))
+    whole = replace(pupils, named=named, groups=groups, replicates=replicates, cells=cells)
     return whole[np.flatnonzero(is_first)]

@@ -12,14 +12,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.expectation import Expectation, PackedCohort, expect
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 
 RUNAWAY_SLOPE = 12.0
 _TOLERANCE = 1e-8  # on the squared length of the gradient, measured in standard errors
+_ROUGH_TOLERANCE = 1.0  # for a fit that only guides the next
 _MOST_PASSES = 1000
 _MEMORY = 20
 _LONGEST_STEP = 1.0
@@ -34,7 +36,7 @@ class Group:
     cohort: PackedCohort
     item_rows: Integers  # the row of the fit's items for each of the cohort's
     population: Population
-    is_population_free: bool
+    is_population_free: bool  # its mean and SD; any other parameters always are
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Fit:
     items: Items
     populations: list[Population]
     expectations: list[Expectation]
+    log_prior: float
     passes: int
     largest_gradient: float  # per pupil
     has_converged: bool
@@ -52,13 +55,23 @@ class Fit:
 
 
 def calibrate_cohort(
-    cohort: PackedCohort, items: Items, is_free: Flags, population: Population, is_population_free: bool
+    cohort: PackedCohort,
+    items: Items,
+    is_free: Flags,
+    population: Population,
+    is_population_free: bool,
+    is_rough: bool = False,
 ) -> Fit:
-    return calibrate([Group(cohort, np.arange(len(items)), population, is_population_free)], items, is_free)
+    group = Group(cohort, np.arange(len(items)), population, is_population_free)
+    return calibrate([group], items, is_free, tolerance=_ROUGH_TOLERANCE if is_rough else _TOLERANCE)
 
 
 def calibrate(
-    groups: Sequence[Group], items: Items, is_free: Flags, newton_step: _StepFromGradient | None = None
+    groups: Sequence[Group],
+    items: Items,
+    is_free: Flags,
+    newton_step: _StepFromGradient | None = None,
+    tolerance: float = _TOLERANCE,
 ) -> Fit:
     """Start from the given values, and estimate the items marked in `is_free`. Gives up on a runaway slope.
 
@@ -66,8 +79,9 @@ def calibrate(
     """
     problem = _Problem(groups, items, is_free)
     point = problem.evaluate(problem.start)
+    assert point
     history: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
-    while point.remaining > _TOLERANCE and problem.passes < _MOST_PASSES:
+    while point.remaining > tolerance and problem.passes < _MOST_PASSES:
         following = _search_line(problem, point, _quasi_newton_step(point, history, newton_step or point.precondition))
         if following is None:
             if not history and not newton_step:
@@ -81,29 +95,30 @@ def calibrate(
         point = following
         if np.abs(point.items.slopes[is_free]).max(initial=0) > RUNAWAY_SLOPE:
             break
-    largest = np.abs(point.gradient).max() / sum(group.cohort.responses.pupil_count for group in groups)
-    has_converged = bool(point.remaining <= _TOLERANCE)
-    return Fit(point.items, point.populations, point.expectations, problem.passes, largest, has_converged)
+    largest = problem.largest_gradient(point) / sum(group.cohort.responses.pupil_count for group in groups)
+    found = point.items, point.populations, point.expectations, point.log_prior
+    return Fit(*found, problem.passes, largest, has_converged=bool(point.remaining <= tolerance))
 
 
 @dataclass(frozen=True)
 class _Point:
-    """Vectors hold every item's parameters and then each group's mean and SD; held ones have gradient 0."""
+    """Vectors hold every item's parameters and then each group's population's; held ones have gradient 0."""
 
     vector: Floats
     items: Items
     populations: list[Population]
     expectations: list[Expectation]
-    log_likelihood: float
+    log_prior: float
+    objective: float
     gradient: Floats
     item_inverses: Floats  # (items, parameters, parameters)
-    population_variances: Floats  # (2 x groups,)
+    population_inverse: Floats
     scale_directions: Floats  # (directions, vector), each of unit curvature
 
     def precondition(self, gradient: Floats) -> Floats:
         of_items, of_populations = np.split(gradient, [self.items.parameters.size])
         item_steps = self.item_inverses @ of_items.reshape(len(self.items), -1, 1)
-        step = np.concatenate([item_steps.ravel(), self.population_variances * of_populations])
+        step = np.concatenate([item_steps.ravel(), self.population_inverse @ of_populations])
         return step + self.scale_directions @ gradient @ self.scale_directions
 
     @cached_property
@@ -114,54 +129,71 @@ class _Point:
 class _Problem:
     def __init__(self, groups: Sequence[Group], items: Items, is_free: Flags) -> None:
         self.groups, self.items, self.passes = groups, items, 0
-        self.start = np.r_[items.parameters.ravel(), *((g.population.mean, g.population.sd) for g in groups)]
-        self.is_item_parameter_free = items.has_parameter & is_free[:, None]
-        is_population_free = np.repeat([group.is_population_free for group in groups], 2)
-        self.is_free = np.r_[self.is_item_parameter_free.ravel(), is_population_free]
+        vectors = [items.parameters.ravel(), *(group.population.vector for group in groups)]
+        self.start, self.ends = np.concatenate(vectors), np.cumsum([len(vector) for vector in vectors])
+        self.has_prior = is_free
+        self.is_own, self.is_common = items.free_parameters(is_free)
+        self.are_populations_free = [(g.population.prior_precisions > 0) | g.is_population_free for g in groups]
+        self.is_free = np.concatenate([(self.is_own | self.is_common).ravel(), *self.are_populations_free])
         group_counts = np.bincount(np.concatenate([group.item_rows for group in groups]), minlength=len(items))
         self.is_private = is_free & (group_counts == 1)
 
     def unpack(self, vector: Floats) -> tuple[Items, list[Population]]:
-        parameters, populations = np.split(vector, [self.items.parameters.size])
+        parameters, *vectors = np.split(vector, self.ends[:-1])
         items = replace(self.items, parameters=parameters.reshape(self.items.parameters.shape))
-        return items, [Population(mean, sd) for mean, sd in populations.reshape(-1, 2).tolist()]
+        return items, [group.population.at(own) for group, own in zip(self.groups, vectors, strict=True)]
 
-    def is_valid(self, vector: Floats) -> bool:
+    def largest_gradient(self, point: _Point) -> float:
+        common = np.flatnonzero(self.is_common)
+        return max(np.abs(np.delete(point.gradient, common)).max(), abs(point.gradient[common].sum()))
+
+    def evaluate(self, vector: Floats) -> _Point | None:
+        """None outside the model's bounds."""
         items, populations = self.unpack(vector)
-        return all(population.sd > 0.01 for population in populations) and items.are_steps_ordered
-
-    def evaluate(self, vector: Floats) -> _Point:
+        if not (items.is_valid and all(population.is_valid for population in populations)):
+            return None
         self.passes += 1
-        items, populations = self.unpack(vector)
-        width = items.parameters.shape[1]
-        item_gradient, information = np.zeros((len(items), width)), np.zeros((len(items), width, width))
-        expectations, variances, directions = [], [], []
+        log_prior, item_gradient, precisions = items.prior(self.has_prior)
+        information = precisions[..., None] * np.eye(precisions.shape[1])
+        expectations, gradients, inverses, directions = [], [], [], []
         for number, (group, population) in enumerate(zip(self.groups, populations, strict=True)):
             own_items = items[group.item_rows]
             expectation = expect(group.cohort, own_items, population)
             item_gradient[group.item_rows] += expectation.item_gradient
             information[group.item_rows] += expectation.item_information
             expectations.append(expectation)
-            variances.append(population.sd**2 / expectation.masses.sum() * np.array([1, 0.5]))
-            directions.append(self._scale_directions(number, own_items, population, expectation, variances[-1]))
+            pull = population.prior_precisions * population.vector
+            log_prior -= float(pull @ population.vector) / 2
+            gradients.append(expectation.population_gradient(population) - pull)
+            own = expectation.population_information(population) + np.diag(population.prior_precisions)
+            inverses.append(_invert_free(own, self.are_populations_free[number]))
+            directions.append(self._scale_directions(number, own_items, population, expectation, own[:2, :2]))
 
-        free = self.is_item_parameter_free
-        inverses = np.linalg.inv(information * (free[:, :, None] & free[:, None, :]) + _RIDGE * np.eye(width))
-        gradient = np.concatenate([item_gradient.ravel(), *(e.population_gradient for e in expectations)])
+        item_inverses = _invert_free(information, self.is_own)
+        if self.is_common.any():
+            directions.append(self._common_slope_direction(information, item_inverses))
         return _Point(
             vector,
             items,
             populations,
             expectations,
-            sum(expectation.log_likelihood for expectation in expectations),
-            gradient * self.is_free,
-            inverses.astype(float),
-            np.concatenate(variances),
+            log_prior,
+            log_prior + sum(expectation.log_likelihood for expectation in expectations),
+            np.concatenate([item_gradient.ravel(), *gradients]) * self.is_free,
+            item_inverses,
+            inverses[0] if len(inverses) == 1 else block_diag(*inverses),
             np.concatenate(directions),
         )
 
+    def _common_slope_direction(self, information: Floats, inverses: Floats) -> Floats:
+        """With the intercepts following."""
+        move = self.is_common - (inverses @ information @ self.is_common[..., None])[..., 0]
+        direction = np.zeros((1, len(self.start)))
+        direction[0, : move.size] = move.ravel() / np.sqrt(np.einsum("ip,ipq,iq", move, information, move))
+        return direction
+
     def _scale_directions(
-        self, number: int, items: Items, population: Population, expectation: Expectation, variances: Floats
+        self, number: int, items: Items, population: Population, expectation: Expectation, of_moments: Floats
     ) -> Floats:
         """Moving all that is a group's own along its scale is the same as moving the rest the other way."""
         group = self.groups[number]
@@ -174,14 +206,21 @@ class _Problem:
 
         resisting = of_items[:, ~is_private]
         curvature = np.einsum("aip,ipq,biq->ab", resisting, expectation.item_information[~is_private], resisting)
-        item_moves, population_moves = np.zeros((2, *self.items.parameters.shape)), np.zeros((2, len(self.groups), 2))
+        item_moves, moves = np.zeros((2, *self.items.parameters.shape)), np.zeros((2, len(self.start)))
         item_moves[:, group.item_rows[is_private]] = of_items[:, is_private]
+        moves[:, : self.ends[0]] = item_moves.reshape(2, -1)
         if group.is_population_free:
-            population_moves[:, number] = of_population
+            moves[:, self.ends[number] : self.ends[number] + 2] = of_population
         else:
-            curvature += of_population / variances @ of_population.T
-        moves = np.hstack([item_moves.reshape(2, -1), population_moves.reshape(2, -1)])
-        return np.linalg.solve(np.linalg.cholesky(curvature + _RIDGE * np.eye(2)), moves)
+            curvature += of_population @ of_moments @ of_population.T
+        directions = np.linalg.solve(np.linalg.cholesky(curvature + _RIDGE * np.eye(2)), moves).astype(float)
+        # One cohort cannot stretch its scale against a common slope.
+        return directions[:1] if items.shares_slope.any() else directions
+
+
+def _invert_free(information: Floats, is_free: Flags) -> Floats:
+    both = is_free[..., None] & is_free[..., None, :]
+    return np.linalg.inv(information * both + _RIDGE * np.eye(is_free.shape[-1])).astype(float) * both
 
 
 def _quasi_newton_step(
@@ -201,10 +240,8 @@ def _search_line(problem: _Problem, point: _Point, direction: Floats) -> _Point 
     """The safeguard: shorten the step until the likelihood rises."""
     length = min(1.0, _LONGEST_STEP / np.abs(direction / (1 + np.abs(point.vector) / 2)).max())
     for _ in range(12):
-        vector = point.vector + length * direction
-        if problem.is_valid(vector):
-            trial = problem.evaluate(vector)
-            if trial.log_likelihood >= point.log_likelihood * (1 + _ROUNDING):
-                return trial
+        trial = problem.evaluate(point.vector + length * direction)
+        if trial and trial.objective >= point.objective * (1 + _ROUNDING):
+            return trial
         length /= 3
     return None

@@ -1,5 +1,7 @@
 """Means, percentiles and level shares of the populations that a cohort's groups come from, with sampling errors."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +11,16 @@ from anchorline.numerics.densities import NORMAL_CURVES, Densities, basis, densi
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.items import Items
 from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.responses import Responses
 from anchorline.numerics.sampling import GroupVariances, Sampling
 
 _FINE_POINTS = 500  # of the grid that percentiles are read from
 _FARTHEST_MEAN = 4.5  # cohort SDs; a group beyond it has only perfect or only zero scores
+_SHAPE_REACH = 4.0  # cohort SDs
+_OWN_GRID = np.linspace(-8, 8, 65)  # in a group's own SDs
+_MOST_TAKEN_UP = 0.9  # of a figure's sampling variance, by a bend that is negative
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class GroupFigures:
     """Arrays are (groups, figures) in theta. The figures are the mean, the percentiles, then each level's share."""
 
     values: Floats
-    variances: Floats  # from sampling, with the scale taken as given
+    variances: Floats  # from sampling and any bend, with the scale's shift and stretch taken as given
     base_variances: Floats  # where this cohort's own mean and SD define the scale
     loadings: Floats  # (groups, figures, 2): the change in a figure for a shift, and for a stretch, of the scale
     sds: Floats  # (groups,), as are the rest
@@ -32,18 +38,37 @@ class GroupFigures:
     is_estimable: Flags
 
 
+@dataclass(frozen=True)
+class _Figures:
+    """Of a fitted density for each group."""
+
+    values: Floats  # (groups, figures)
+    derivatives: Floats  # (groups, figures, curves)
+    from_strata: Floats  # (groups, figures, strata): the change for a greater share of pupils in each
+
+    def __getitem__(self, figures: slice) -> _Figures:
+        return _Figures(self.values[:, figures], self.derivatives[:, figures], self.from_strata[:, figures])
+
+
 class CohortDistributions:
-    def __init__(self, responses: Responses, items: Items, population: Population, sampling: Sampling) -> None:
+    def __init__(
+        self, responses: Responses, items: Items, population: Population, sampling: Sampling, bend: Floats | None = None
+    ) -> None:
+        """`bend` is as `ChainErrors.bend` gives it."""
         nodes = choose_nodes(responses, items, population)
         self._population, self._sampling, self._weights = population, sampling, responses.weights
+        self._bend = np.zeros((2, 0, 0)) if bend is None else bend
         self._z = (nodes - population.mean) / population.sd
+        self._fine_z = np.linspace(self._z[0], self._z[-1], _FINE_POINTS)
+        self._fine_departures = self._departures(self._fine_z)
         self._likelihoods = likelihoods(responses, items, nodes)
+        strata = [population.stratum_of(form) for form in range(len(responses.forms))]
+        self._strata = np.repeat(strata, responses.form_sizes)
 
-        everyone = Grouping.by(np.zeros(responses.pupil_count, np.int64))
+        self._everyone = everyone = Grouping.by(np.zeros(responses.pupil_count, np.int64))
         self._whole = self._fit(everyone, np.zeros(len(basis(self._z)) - NORMAL_CURVES))
-        derivatives = self._moments(self._whole[0])[1]
         # What each pupil adds to the cohort's mean and SD, as a shift and a stretch of the scale.
-        moments = _influences(self._whole[0], everyone, derivatives)
+        moments = self._influences(self._whole[0], everyone, self._moments(self._whole[0], everyone))
         self._mean_influence = moments[:, 0]
         stretch = moments[:, 1] / population.sd
         self._scale_influences = np.c_[moments[:, 0] - population.mean * stretch, stretch]
@@ -51,7 +76,7 @@ class CohortDistributions:
 
     def percentiles(self, shares: Floats) -> Floats:
         """Of the whole cohort."""
-        return self._read_shape(self._whole[1], shares, np.zeros(0))[0][0, : len(shares)]
+        return self._read_shape(self._whole[1], self._everyone, shares, np.zeros(0))[0].values[0, : len(shares)]
 
     def describe(self, grouping: Grouping, percentiles: Floats, cuts: Floats) -> GroupFigures:
         """`percentiles` are shares from 0 to 1; `cuts` divide the levels."""
@@ -59,14 +84,13 @@ class CohortDistributions:
         normal, shaped = (
             self._whole if is_everyone else self._fit(grouping, self._whole[1].coefficients[0, NORMAL_CURVES:])
         )
-        moments, moment_derivatives = self._moments(normal)
-        if is_everyone:
-            moments[0] = self._population.mean, self._population.sd
-        shape_values, shape_derivatives, shape_loadings = self._read_shape(shaped, percentiles, cuts)
+        of_normal = self._moments(normal, grouping)
+        moments = np.array([[self._population.mean, self._population.sd]]) if is_everyone else of_normal.values
+        of_shape, shape_loadings = self._read_shape(shaped, grouping, percentiles, cuts)
         influences = np.hstack(
-            [_influences(normal, grouping, moment_derivatives[:, :1]), _influences(shaped, grouping, shape_derivatives)]
+            [self._influences(normal, grouping, of_normal[:1]), self._influences(shaped, grouping, of_shape)]
         )
-        loadings = np.hstack([_point_loadings(moments[:, :1]), shape_loadings])
+        loadings = np.hstack([self._point_loadings(moments[:, :1])[..., :2], shape_loadings[..., :2]])
         spread = self._variances(grouping, influences)
 
         with_scale = (spread.covariances[..., :2] * loadings).sum(axis=2)
@@ -76,9 +100,14 @@ class CohortDistributions:
         base_variances = (spread.variances + correction * (of_scale - 2 * with_scale)).clip(min=0)
         if is_everyone:
             base_variances[0, 0] = 0
+        bent, least = (shape_loadings[..., 2:] @ self._bend[:, None] * shape_loadings[..., 2:]).sum(axis=3)
+        for variances in (spread.variances, base_variances):
+            # The bumps start from the fitted shape, and the influences take that as given.
+            variances[:, 1:] = np.maximum(variances[:, 1:], least)
+            variances[:, 1:] += np.maximum(bent, -variances[:, 1:] * _MOST_TAKEN_UP)
         is_near = np.abs(moments[:, 0] - self._population.mean) < _FARTHEST_MEAN * self._population.sd
         return GroupFigures(
-            np.hstack([moments[:, :1], shape_values]),
+            np.hstack([moments[:, :1], of_shape.values]),
             spread.variances,
             base_variances,
             loadings,
@@ -89,42 +118,91 @@ class CohortDistributions:
             normal.has_converged & shaped.has_converged & is_near & (grouping.sizes > 1),
         )
 
+    def _departures(self, z: Floats) -> Floats:
+        """(strata, z): the population's log density less the normal's. Far out, a group's tails are its own."""
+        z, population = z.clip(-_SHAPE_REACH, _SHAPE_REACH), self._population
+        return population.log_densities(population.mean + population.sd * z) + z * z / 2
+
     def _fit(self, grouping: Grouping, bumps: Floats) -> tuple[Densities, Densities]:
-        standard_normal = np.tile([0, -0.5], (len(grouping.sizes), 1))
-        normal = fit_densities(self._likelihoods, self._weights, self._z, grouping, standard_normal)
+        cohort = self._likelihoods, self._weights, self._strata, self._z, self._departures(self._z)
+        normal = fit_densities(*cohort, grouping, np.tile([0, -0.5], (len(grouping.sizes), 1)))
         starts = np.hstack([normal.coefficients, np.tile(bumps, (len(grouping.sizes), 1))])
         if bumps.any():
             whole_normal, whole_shaped = (densities.coefficients[0, :NORMAL_CURVES] for densities in self._whole)
             starts[:, 0] += whole_shaped[0] - whole_normal[0]
             starts[:, 1] *= whole_shaped[1] / whole_normal[1]
-        return normal, fit_densities(self._likelihoods, self._weights, self._z, grouping, starts)
+        return normal, fit_densities(*cohort, grouping, starts)
 
-    def _moments(self, normal: Densities) -> tuple[Floats, Floats]:
-        """Mean and SD (groups, 2), and their derivatives (groups, 2, curves)."""
-        variance = -0.5 / normal.coefficients[:, 1]
-        mean, sd = normal.coefficients[:, 0] * variance, np.sqrt(variance)
-        derivatives = np.array([[variance, 2 * mean * variance], [0 * sd, sd**3]]).transpose(2, 0, 1)
-        return np.c_[mean, sd] * self._population.sd + [self._population.mean, 0], derivatives * self._population.sd
-
-    def _read_shape(self, shaped: Densities, percentiles: Floats, cuts: Floats) -> tuple[Floats, Floats, Floats]:
-        """Values (groups, figures), derivatives (groups, figures, curves) and loadings (groups, figures, 2)."""
-        mean, sd = self._population.mean, self._population.sd
-        z = np.linspace(self._z[0], self._z[-1], _FINE_POINTS)
-        places, below, heights, derivatives = _read_cumulative(
-            basis(z), shaped.coefficients, z, percentiles, (cuts - mean) / sd
+    def _stratum_weights(self, grouping: Grouping) -> Floats:
+        """(groups, strata)"""
+        return _sum_by_stratum(
+            self._weights, self._strata, grouping.pupils, grouping.starts, len(self._fine_departures)
         )
-        theta, density = mean + sd * places, heights / sd
+
+    def _moments(self, normal: Densities, grouping: Grouping) -> _Figures:
+        """The mean and the SD."""
+        variance = -0.5 / normal.coefficients[:, 1:]
+        z = normal.coefficients[:, :1] * variance + np.sqrt(variance) * _OWN_GRID
+        departures = np.stack([np.interp(z, self._fine_z, own - own.max()) for own in self._fine_departures], axis=1)
+        masses = np.exp(departures - _OWN_GRID**2 / 2)
+        powers = masses @ np.stack([z, z * z, z * z * z, (z * z) ** 2], axis=2) / masses.sum(axis=2, keepdims=True)
+        # (groups, strata, z or its square, curves)
+        slopes = powers[..., [[1, 2], [2, 3]]] - powers[..., :2, None] * powers[..., None, :2]
+        weights = self._stratum_weights(grouping)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        overall = np.einsum("gs,gsk->gk", shares, powers[..., :2])
+        mean, sd = overall[:, 0], np.sqrt(overall[:, 1] - overall[:, 0] ** 2)
+        to_moments = self._population.sd * np.array([[1 + 0 * sd, 0 * sd], [-mean / sd, 0.5 / sd]]).transpose(2, 0, 1)
+        return _Figures(
+            np.c_[mean, sd] * self._population.sd + [self._population.mean, 0],
+            to_moments @ np.einsum("gs,gskc->gkc", shares, slopes),
+            to_moments @ (powers[..., :2] - overall[:, None]).swapaxes(1, 2),
+        )
+
+    def _read_shape(
+        self, shaped: Densities, grouping: Grouping, percentiles: Floats, cuts: Floats
+    ) -> tuple[_Figures, Floats]:
+        """The percentiles and level shares, and their loadings as `_point_loadings` has them."""
+        mean, sd, z = self._population.mean, self._population.sd, self._fine_z
+        weights = self._stratum_weights(grouping)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        places, by_stratum, heights, derivatives = _read_cumulative(
+            basis(z), self._fine_departures, shaped.coefficients, shares, z, percentiles, (cuts - mean) / sd
+        )
+        theta, density = mean + sd * places, heights[..., None] / sd
+        below = by_stratum @ shares[..., None]
         ranks, edges = np.s_[:, : len(percentiles)], np.s_[:, len(percentiles) :]
 
         def by_level(cumulative: Floats, total: float) -> Floats:
             return np.diff(cumulative, axis=1, prepend=0, append=total)
 
-        cut_loadings = -density[edges][..., None] * _point_loadings(theta[edges])
-        return (
-            np.hstack([theta[ranks], by_level(below[edges], 1)]),
-            np.hstack([-derivatives[ranks] / density[ranks][..., None], by_level(derivatives[edges], 0)]),
-            np.hstack([_point_loadings(theta[ranks]), by_level(cut_loadings, 0)]),
-        )
+        def by_figure(of_below: Floats) -> Floats:
+            return np.hstack([-of_below[ranks] / density[ranks], by_level(of_below[edges], 0)])
+
+        values = np.hstack([theta[ranks], by_level(below[edges][..., 0], 1)])
+        figures = _Figures(values, by_figure(derivatives), by_figure(by_stratum - below))
+        return figures, by_figure(-density * self._point_loadings(theta))
+
+    def _point_loadings(self, theta: Floats) -> Floats:
+        """How far a point of the scale moves with a shift, with a stretch, and with each row of the bend."""
+        loadings = [np.ones_like(theta), theta]
+        if self._bend.size:
+            population, grid = self._population.with_shape(), self._population.mean + self._population.sd * self._fine_z
+            densities = np.exp(population.log_densities(grid)) * np.array(population.shares)[:, None]
+            changes = np.einsum("sq,spq->pq", densities, population.log_derivatives(grid))
+            counts = densities.sum(axis=0) * population.sd > 1e-3
+            moves = (
+                (changes / 2 - changes.cumsum(axis=1))[:, counts] * (grid[1] - grid[0]) / densities.sum(axis=0)[counts]
+            )
+            loadings += [np.interp(theta, grid[counts], row) for row in moves]
+        return np.stack(loadings, axis=-1)
+
+    def _influences(self, densities: Densities, grouping: Grouping, figures: _Figures) -> Floats:
+        """(pupils, figures): what a pupil adds to each figure, per unit of weight."""
+        factors = figures.derivatives @ densities.inverse_information
+        from_strata = figures.from_strata / self._stratum_weights(grouping).sum(axis=1)[:, None, None]
+        strata = self._strata[grouping.pupils]
+        return _multiply_by_group(densities.pupil_gradients, factors, strata, from_strata, grouping.starts)
 
     def _variances(self, grouping: Grouping, influences: Floats) -> GroupVariances:
         first_mean = np.zeros(len(self._weights))
@@ -140,22 +218,24 @@ class CohortDistributions:
         return spread
 
 
-def _point_loadings(theta: Floats) -> Floats:
-    return np.stack([np.ones_like(theta), theta], axis=-1)
-
-
-def _influences(densities: Densities, grouping: Grouping, derivatives: Floats) -> Floats:
-    """(pupils, figures): what a pupil adds to each figure, per unit of weight."""
-    return _multiply_by_group(densities.pupil_gradients, derivatives @ densities.inverse_information, grouping.starts)
+@kernel
+def _sum_by_stratum(weights: Floats, strata: Integers, pupils: Integers, starts: Integers, count: int) -> Floats:
+    sums = np.zeros((len(starts) - 1, count))
+    for group in range(len(sums)):
+        for pupil in pupils[starts[group] : starts[group + 1]]:
+            sums[group, strata[pupil]] += weights[pupil]
+    return sums
 
 
 @kernel
-def _multiply_by_group(gradients: Floats, factors: Floats, starts: Integers) -> Floats:
+def _multiply_by_group(
+    gradients: Floats, factors: Floats, strata: Integers, from_strata: Floats, starts: Integers
+) -> Floats:
     result = np.empty((len(gradients), factors.shape[1]))
     for group in range(len(factors)):
         for pupil in range(starts[group], starts[group + 1]):
             for figure in range(factors.shape[1]):
-                total = 0.0
+                total = from_strata[group, figure, strata[pupil]]
                 for curve in range(factors.shape[2]):
                     total += factors[group, figure, curve] * gradients[pupil, curve]
                 result[pupil, figure] = total
@@ -164,24 +244,30 @@ def _multiply_by_group(gradients: Floats, factors: Floats, starts: Integers) -> 
 
 @kernel
 def _read_cumulative(
-    curves: Floats, coefficients: Floats, z: Floats, ranks: Floats, cuts: Floats
+    curves: Floats, departures: Floats, coefficients: Floats, mixes: Floats, z: Floats, ranks: Floats, cuts: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """At each rank and then each cut: z, the share below, the density, and the derivatives of the share below."""
+    """At each rank and then each cut: z, each stratum's share below, the density, and the derivatives of the share
+    below. `mixes` are the strata's shares of each group."""
     (group_count, size), step, count = coefficients.shape, z[1] - z[0], len(ranks) + len(cuts)
-    places, below, heights = (
-        np.empty((group_count, count)),
-        np.empty((group_count, count)),
-        np.empty((group_count, count)),
-    )
-    derivatives = np.empty((group_count, count, size))
+    places, heights = np.empty((group_count, count)), np.empty((group_count, count))
+    below, derivatives = np.empty((group_count, count, len(departures))), np.empty((group_count, count, size))
     # Each point's mass is spread evenly over its cell; row n sums the cells before cell n.
-    shares, sums = np.zeros(len(z) + 1), np.zeros((len(z) + 1, size))
+    own_shares = np.zeros((len(departures), len(z) + 1))
     for group in range(group_count):
-        masses, means = density_on_grid(curves, coefficients[group])
+        masses, shares, sums = np.zeros(len(z)), np.zeros(len(z) + 1), np.zeros((len(z) + 1, size))
+        for stratum in range(len(departures)):
+            if mixes[group, stratum] > 0:
+                own, means = density_on_grid(curves, departures[stratum], coefficients[group])
+                for cell in range(len(z)):
+                    mass = mixes[group, stratum] * own[cell]
+                    masses[cell] += mass
+                    own_shares[stratum, cell + 1] = own_shares[stratum, cell] + own[cell]
+                    for curve in range(size):
+                        sums[cell + 1, curve] += mass * (curves[curve, cell] - means[curve])
         for cell in range(len(z)):
             shares[cell + 1] = shares[cell] + masses[cell]
             for curve in range(size):
-                sums[cell + 1, curve] = sums[cell, curve] + masses[cell] * (curves[curve, cell] - means[curve])
+                sums[cell + 1, curve] += sums[cell, curve]
         for figure in range(count):
             if figure < len(ranks):
                 cell = 0
@@ -193,7 +279,9 @@ def _read_cumulative(
                 cell = int(position)
                 part = position - cell
             places[group, figure] = z[cell] + (part - 0.5) * step
-            below[group, figure] = shares[cell] + part * masses[cell]
+            for stratum in range(len(departures)):
+                share = (1 - part) * own_shares[stratum, cell] + part * own_shares[stratum, cell + 1]
+                below[group, figure, stratum] = share
             rise = (masses[min(cell + 1, len(z) - 1)] - masses[max(cell - 1, 0)]) / 2
             heights[group, figure] = (masses[cell] + (part - 0.5) * rise) / step
             for curve in range(size):

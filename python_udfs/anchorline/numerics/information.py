@@ -1,185 +1,146 @@
-"""A cohort's observed information and the variance of its gradient, over item parameters, mean and SD.
+"""A cohort's observed information and the variance of its gradient, over item and population parameters.
 
 Observed information is complete-data information less the posterior covariance of the complete-data gradient
-(Louis' identity).
+(Louis 1982). A prior counts as data in both.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
-from anchorline.numerics.derivatives import parameter_scores
+from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.expectation import Expectation, PackedCohort
 from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores, window_of
-from anchorline.numerics.quadrature import Population
-from anchorline.numerics.responses import MISSING, Form
+from anchorline.numerics.likelihood import PackedScores
+from anchorline.numerics.matrices import Matrix, approximate
+from anchorline.numerics.populations import Population
+from anchorline.numerics.pupil_gradients import PupilGradients
 from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.weighted_score import CompleteForm
 
-_BATCH = 512
+_NUDGE = 1e-6
 
 
 @dataclass(frozen=True)
 class Information:
-    """Rows are the real entries of `Items.parameters`, item by item, then the mean and the SD."""
+    """Rows are the real entries of `Items.parameters`, item by item, then those of `Population.vector`."""
 
-    observed: Floats
-    gradient_variance: Floats
+    observed: Matrix
+    gradient_variance: Matrix
     gradient: Floats
 
+    def keeping(self, rows: Integers) -> Information:
+        return Information(self.observed[rows, rows], self.gradient_variance[rows, rows], self.gradient[rows])
 
-def gradient_vector(items: Items, expectation: Expectation) -> Floats:
-    return np.r_[expectation.item_gradient[items.has_parameter], expectation.population_gradient]
 
-
-def parameter_rows(items: Items) -> Integers:
-    """The row of `Information` for each entry of `Items.parameters`; -1 where there is no parameter."""
-    present = items.has_parameter
-    return np.where(present, present.cumsum().reshape(present.shape) - 1, -1)
+def gradient_vector(items: Items, population: Population, expectation: Expectation, has_prior: Flags) -> Floats:
+    of_items = expectation.item_gradient + items.prior(has_prior)[1]
+    of_population = expectation.population_gradient(population) - population.prior_precisions * population.vector
+    return np.r_[of_items[items.has_parameter], of_population]
 
 
 def measure_information(
-    cohort: PackedCohort, items: Items, population: Population, expectation: Expectation, sampling: Sampling
+    cohort: PackedCohort,
+    items: Items,
+    population: Population,
+    expectation: Expectation,
+    sampling: Sampling,
+    has_prior: Flags,
 ) -> Information:
-    model = _Model(items, population, expectation.nodes)
-    observed = _complete_information(items, population, expectation)
+    """`has_prior` marks the items whose prior counts here, which leaves out those that an earlier cohort fitted."""
+    pupils, whole = PupilGradients(items, population, expectation.nodes), not cohort.responses.is_adaptive
+    precisions = items.prior(has_prior)[2][..., None] * np.eye(items.parameters.shape[1])
+    prior = _block_diagonal(pupils, precisions, np.diag(population.prior_precisions), whole)
+    of_items = items.complete_information(pupils.probabilities, pupils.nodes, expectation.counts, for_step=False)
+    complete = _block_diagonal(pupils, of_items, _population_information(population, expectation), whole)
+    if whole:
+        observed = complete - _missing_information(cohort, pupils) + prior
+        variance = observed if sampling.is_simple else _design_variance(cohort, pupils, sampling) + prior
+    else:
+        fisher = expectation.item_information, expectation.population_information(population)
+        metric = (_block_diagonal(pupils, *fisher, whole) + prior).near + 1e-4 * sparse.eye_array(pupils.size)
+        observed = complete - _sparse_missing_information(cohort, pupils, metric) + prior
+        variance = observed if sampling.is_simple else _sparse_variance(cohort, pupils, sampling, metric) + prior
+    return Information(observed, variance, gradient_vector(items, population, expectation, has_prior))
+
+
+def _block_diagonal(pupils: PupilGradients, of_items: Floats, of_population: Floats, whole: bool) -> Matrix:
+    present = pupils.rows >= 0
+    item, first, second = np.nonzero(present[:, :, None] & present[:, None, :])
+    own = pupils.population_rows
+    return Matrix.of_entries(
+        np.r_[of_items[item, first, second], of_population.ravel()],
+        np.r_[pupils.rows[item, first], own.repeat(len(own))],
+        np.r_[pupils.rows[item, second], np.tile(own, len(own))],
+        (pupils.size, pupils.size),
+        whole,
+    )
+
+
+def _population_information(population: Population, expectation: Expectation) -> Floats:
+    """By differences of the gradient, which take no pass over the pupils."""
+    nudged = population.vector + _NUDGE * np.eye(len(population.vector))
+    gradients = np.array([expectation.population_gradient(population.at(vector)) for vector in nudged])
+    information = (expectation.population_gradient(population) - gradients) / _NUDGE
+    return (information + information.T) / 2
+
+
+def _missing_information(cohort: PackedCohort, pupils: PupilGradients) -> Matrix:
+    missing = np.zeros((pupils.size, pupils.size))
     for complete in cohort.complete_forms:
-        observed[np.ix_(*[model.rows_of(complete.form)] * 2)] -= model.covariance_of_complete(complete)
-    for form, packed in cohort.other_forms:
-        observed[np.ix_(*[model.rows_of(form)] * 2)] -= model.covariance_of_other(form, packed)
-    variance = observed if sampling.is_simple else _design_variance(cohort, model, sampling, len(observed))
-    return Information(observed, variance, gradient_vector(items, expectation))
+        missing[np.ix_(*[pupils.rows_of(complete.form)] * 2)] += pupils.covariance_of_complete(complete)
+    for number, form, packed in cohort.other_forms:
+        missing[np.ix_(*[pupils.rows_of(form)] * 2)] += pupils.covariance_of_other(number, form, packed)
+    return Matrix.of(missing)
 
 
-def _complete_information(items: Items, population: Population, expectation: Expectation) -> Floats:
-    rows = parameter_rows(items)
-    matrix = np.zeros((rows.max() + 3,) * 2)
-    item, first, second = np.nonzero(items.has_parameter[:, :, None] & items.has_parameter[:, None, :])
-    matrix[rows[item, first], rows[item, second]] = expectation.item_information[item, first, second]
-    z, masses = (expectation.nodes - population.mean) / population.sd, expectation.masses / population.sd**2
-    matrix[-2:, -2:] = [[masses.sum(), 2 * z @ masses], [2 * z @ masses, (3 * z * z - 1) @ masses]]
-    return matrix
-
-
-def _design_variance(cohort: PackedCohort, model: _Model, sampling: Sampling, size: int) -> Floats:
-    variance = np.zeros((size, size))
-    unit_totals = np.zeros((0 if sampling.unit == "pupil" else sampling.loadings.shape[0], size))
+def _design_variance(cohort: PackedCohort, pupils: PupilGradients, sampling: Sampling) -> Matrix:
+    variance = np.zeros((pupils.size, pupils.size))
+    unit_totals = np.zeros((0 if sampling.unit == "pupil" else sampling.loadings.shape[0], pupils.size))
     first = 0
-    for form in cohort.responses.forms:
-        rows = model.rows_of(form)
-        for batch, expansion in model.expansions(form, PackedScores.pack(form.items, form.scores, model.items)):
-            gradients = expansion[0]
+    for number, form in enumerate(cohort.responses.forms):
+        rows, factors = pupils.rows_of(form), form.weights if sampling.unit == "pupil" else np.ones(len(form.scores))
+        for gradients, *_ in pupils.expansions(number, form, PackedScores.pack(form, pupils.items), factors):
             if sampling.unit == "pupil":
-                weighted = gradients * form.weights[batch, None]
-                variance[np.ix_(rows, rows)] += weighted.T @ weighted
+                variance[np.ix_(rows, rows)] += gradients.T @ gradients
             else:
                 unit_totals[:, rows] += sampling.loadings[:, first : first + len(gradients)] @ gradients
             first += len(gradients)
-    if sampling.unit == "cluster":
-        # Held items' gradients do not sum to 0, so a cluster's total is taken about its share of the whole.
-        sizes = sampling.loadings.sum(axis=1)
-        unit_totals -= np.outer(sizes / sizes.sum(), unit_totals.sum(axis=0))
-        unit_totals *= np.sqrt(1 + 1 / sampling.degrees_of_freedom)
-    return variance + unit_totals.T @ unit_totals
+    unit_totals = sampling.centred(unit_totals)
+    return Matrix.of(variance + unit_totals.T @ unit_totals)
 
 
-class _Model:
-    def __init__(self, items: Items, population: Population, nodes: Floats) -> None:
-        self.items, self.population, self.nodes = items, population, nodes
-        self.rows = parameter_rows(items)
-        self.probabilities = items.probabilities(nodes)
-        self.item_scores = parameter_scores(items, self.probabilities, nodes)
-        self.population_scores = population.log_derivatives(nodes)
+def _sparse_missing_information(cohort: PackedCohort, pupils: PupilGradients, metric: sparse.csr_array) -> Matrix:
+    forms = cohort.other_forms + [
+        (each.number, each.form, PackedScores.pack(each.form, pupils.items)) for each in cohort.complete_forms
+    ]
+    parts = [pupils.as_sparse(n, form, packed, np.sqrt(form.weights), np.s_[1:]) for n, form, packed in forms]
 
-    def rows_of(self, form: Form) -> Integers:
-        rows = self.rows[form.items]
-        return np.r_[rows[rows >= 0], -2, -1]
+    def multiply(vectors: Floats) -> Floats:
+        return np.sum([terms.T @ (terms @ vectors.astype(np.float32)) for terms, _ in parts], axis=0, dtype=float)
 
-    def covariance_of_complete(self, complete: CompleteForm) -> Floats:
-        """Exact: the gradient is theta x score in the slopes' rows, plus a curve in theta that pupils share."""
-        chosen = complete.form.items
-        present, lowest = self.items.has_parameter[chosen], self.items.uses_score[chosen].argmax(axis=1)
-        curves = self.item_scores[chosen, lowest]
-        curves[:, 0] -= lowest[:, None] * self.nodes
-        curves = np.vstack([curves[present], self.population_scores])
-        slopes = np.flatnonzero(np.nonzero(present)[1] == 0)
-
-        grid = complete.grid(self.items, self.probabilities, self.nodes, self.population)
-        centred = grid.posteriors * (self.nodes - (grid.posteriors @ self.nodes)[:, None])
-        products, spread = complete.score_products(grid, centred @ self.nodes)
-        node_covariance = np.diag(grid.weights @ grid.posteriors) - grid.posteriors.T * grid.weights @ grid.posteriors
-        covariance = curves @ node_covariance @ curves.T
-        cross = spread.T @ centred @ curves.T
-        covariance[slopes] += cross
-        covariance[:, slopes] += cross.T
-        covariance[np.ix_(slopes, slopes)] += products
-        return covariance
-
-    def covariance_of_other(self, form: Form, packed: PackedScores) -> Floats:
-        covariance = np.zeros((len(self.rows_of(form)),) * 2)
-        for batch, expansion in self.expansions(form, packed):
-            terms = (expansion[1:] * np.sqrt(form.weights[batch, None])).reshape(-1, len(covariance))
-            covariance += terms.T @ terms
-        return covariance
-
-    def expansions(self, form: Form, packed: PackedScores) -> Iterator[tuple[slice, Floats]]:
-        """(4, pupils, rows): each pupil's complete-data gradient in the polynomials of degree 0 to 3 that are
-        orthonormal under the pupil's posterior. Degree 0 is the mean; the rest carry all but 1e-4 of the covariance."""
-        tables, prior = packed.tables(self.probabilities), self.population.masses(self.nodes)
-        columns, parameters = np.nonzero(self.items.has_parameter[form.items])
-        curves = self.item_scores[form.items[columns], :, parameters]
-        for first in range(0, len(form.scores), _BATCH):
-            batch = slice(first, first + _BATCH)
-            posteriors = np.empty((len(form.scores[batch]), len(self.nodes)))
-            packed.fill_posteriors(batch, tables, prior, posteriors)
-            window = slice(*window_of(posteriors, (0, len(self.nodes))))
-            by_node = (
-                values[..., window].copy() for values in (posteriors, self.nodes, curves, self.population_scores)
-            )
-            yield batch, _expand(form.scores[batch], columns.copy(), *by_node)
+    return approximate(_within_items(pupils, parts), multiply, metric, pupils.population_rows)
 
 
-@kernel
-def _expand(
-    scores: Bytes, columns: Integers, posteriors: Floats, nodes: Floats, curves: Floats, population_curves: Floats
-) -> Floats:
-    node_count, row_count = len(nodes), len(columns) + 2
-    result = np.zeros((4, len(scores), row_count))
-    polynomials, weights = np.zeros((5, node_count)), np.empty((4, node_count))
-    polynomials[0] = 1.0
-    for pupil in range(len(scores)):
-        norm = 0.0
-        for degree in range(4):
-            centre = 0.0
-            for node in range(node_count):
-                weights[degree, node] = posteriors[pupil, node] * polynomials[degree, node]
-                centre += weights[degree, node] * polynomials[degree, node] * nodes[node]
-            previous, square = polynomials[max(degree - 1, 0)], 1e-100
-            for node in range(node_count):
-                value = (nodes[node] - centre) * polynomials[degree, node] - norm * previous[node]
-                polynomials[degree + 1, node] = value
-                square += posteriors[pupil, node] * value * value
-            norm = np.sqrt(square)
-            for node in range(node_count):
-                polynomials[degree + 1, node] *= 1 / norm
-        for row in range(row_count):
-            if row >= len(columns):
-                curve = population_curves[row - len(columns)]
-            elif scores[pupil, columns[row]] != MISSING:
-                curve = curves[row, scores[pupil, columns[row]]]
-            else:
-                continue
-            constant, linear, quadratic, cubic = 0.0, 0.0, 0.0, 0.0
-            for node in range(node_count):
-                constant += weights[0, node] * curve[node]
-                linear += weights[1, node] * curve[node]
-                quadratic += weights[2, node] * curve[node]
-                cubic += weights[3, node] * curve[node]
-            result[0, pupil, row], result[1, pupil, row] = constant, linear
-            result[2, pupil, row], result[3, pupil, row] = quadratic, cubic
-    return result
+def _sparse_variance(
+    cohort: PackedCohort, pupils: PupilGradients, sampling: Sampling, metric: sparse.csr_array
+) -> Matrix:
+    parts = [
+        pupils.as_sparse(number, form, PackedScores.pack(form, pupils.items), form.weights, np.s_[:1])
+        for number, form in enumerate(cohort.responses.forms)
+    ]
+    gradients = sparse.vstack([terms for terms, _ in parts], format="csr")
+    loadings = sampling.loadings @ sparse.diags_array(1 / cohort.responses.weights)
+
+    def multiply(vectors: Floats) -> Floats:
+        unit_totals = sampling.centred(loadings @ (gradients @ vectors))
+        return gradients.T @ (loadings.T @ sampling.centred(unit_totals, is_transposed=True))
+
+    return approximate(_within_items(pupils, parts), multiply, metric, pupils.population_rows)
+
+
+def _within_items(pupils: PupilGradients, parts: list[tuple[sparse.csr_array, Floats]]) -> sparse.csr_array:
+    of_population = np.zeros((len(pupils.population_rows),) * 2)
+    return _block_diagonal(pupils, np.sum([blocks for _, blocks in parts], axis=0), of_population, False).near

@@ -2,23 +2,29 @@
 
 import numpy as np
 
-from anchorline.numerics.arrays import Bytes, Floats, kernel
+from anchorline.numerics.arrays import Bytes, Flags, Floats, kernel
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.responses import MISSING, Responses
 from anchorline.numerics.stand_ins import posteriors, stand_ins
 
 
-def item_rest_correlations(responses: Responses, rest_points: Floats) -> Floats:
+def item_rest_correlations(responses: Responses, rest_points: Floats, is_routed: Flags) -> Floats:
     """Each item's correlation with a pupil's share of the points on the other items answered, pooled within forms.
 
     `rest_points` is each item's maximum score, or 0 for one that should count in no other item's rest.
+    Where an answer helps to choose the rest, the correlation says nothing about the item: so adaptive forms do not
+    count, nor do the items that routed forms share.
     """
-    pooled = np.zeros((3, len(rest_points)))
-    for form in responses.forms:
+    pooled, routes = np.zeros((3, len(rest_points))), np.zeros(len(rest_points))
+    for form, is_form_routed in zip(responses.forms, is_routed, strict=True):
+        if form.is_adaptive:
+            continue
+        routes[form.items] += is_form_routed
         weight, score, rest, *products = _rest_sums(form.scores, form.weights, rest_points[form.items])
         pooled[:, form.items] += products - np.array([score**2, rest**2, score * rest]) / np.maximum(weight, 1e-300)
-    variances = np.where(pooled[:2] > 1e-12 * responses.pupil_count, pooled[:2], np.nan)
+    variances = np.where((pooled[:2] > 1e-12 * responses.pupil_count) & (routes < 2), pooled[:2], np.nan)
     return pooled[2] / np.sqrt(variances.prod(axis=0))
 
 
@@ -26,14 +32,13 @@ def curve_deviations(responses: Responses, items: Items, population: Population)
     """Each item's RMSD: the root mean square gap between its observed and fitted curve, as a share of its top score."""
     nodes = choose_nodes(responses, items, population)
     masses, score_sums = np.zeros((2, len(items), len(nodes)))
-    for form in responses.forms:
+    for number, form in enumerate(responses.forms):
         for batch in stand_ins(form, items):
-            posterior = posteriors(batch.likelihoods(items, nodes), nodes, population)
+            posterior = posteriors(batch.likelihoods(items, nodes), nodes, population, number)
             # Pupils left out the same items as their stand-ins.
-            answered = batch.form.scores != MISSING
             sums = batch.shares.T.multiply(form.weights[batch.pupils]).tocsr() @ form.scores[batch.pupils]
-            masses[form.items] += (answered.T * batch.form.weights) @ posterior
-            score_sums[form.items] += (sums * answered).T @ posterior
+            masses[form.items] += batch.form.by_column(batch.form.weights[:, None]).T @ posterior
+            score_sums[form.items] += batch.form.by_column(sums).T @ posterior
     probabilities = items.probabilities(nodes)
     expected = np.arange(probabilities.shape[1]) @ probabilities
     squares = ((score_sums - masses * expected) ** 2 / np.maximum(masses, 1e-300)).sum(axis=1)

@@ -99,8 +99,7 @@ def _split(samples: Sequence[Sample]) -> list[_Block]:
             for group in np.flatnonzero(np.bincount(groups[groups != LEFT_OUT])):
                 chosen = np.flatnonzero(groups == group)
                 clusters = None if sample.clusters is None else sample.clusters[pupils][chosen]
-                part = Form(form.items, form.scores.take(chosen, axis=0), form.weights[chosen])
-                blocks.append(_Block(number, int(group), part, clusters))
+                blocks.append(_Block(number, int(group), form[chosen], clusters))
     return blocks
 
 

@@ -10,12 +10,12 @@ from anchorline.numerics.calibration import calibrate_cohort
 from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.items import Items
 from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.responses import MISSING, Form, Responses
 from anchorline.numerics.stand_ins import posteriors
 
 MOST_ITEMS_FOR_M2 = 100
-_POPULATION_PARAMETERS = 2
 _FEWEST_FOR_CORRELATION = 10  # pupils who answered both items
 _BATCH = 2048  # pupils turned into floats at once
 
@@ -52,9 +52,10 @@ class _Model:
 
 
 def fit_population(form: Form, items: Items, start: Population) -> Population | None:
-    """The mean and SD of the form's own pupils, with its items held. None when there is no best one."""
+    """That of the form's own pupils, shaped if `start` is, with the items held. None when there is no best one."""
     items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
     cohort = PackedCohort.pack(Responses.with_unit_mean_weight([form]), items)
+    start = Population(start.mean, start.sd, shape=start.shape)
     fit = calibrate_cohort(cohort, items, np.zeros(len(items), bool), start, is_population_free=True)
     return fit.populations[0] if fit.has_converged else None
 
@@ -63,7 +64,7 @@ def assess_form(form: Form, items: Items, population: Population) -> FormFit:
     """`population` is the one that fits this form best with its items held."""
     items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
     nodes = choose_nodes(Responses((form,)), items, population)
-    model = _Model.of(items.probabilities(nodes), population.masses(nodes))
+    model = _Model.of(items.probabilities(nodes), population.masses(nodes)[0])
     weights = form.weights / form.weights.sum()
     sums, squares, products, pair_weights = _pairwise_sums(form.scores, weights)
     share_missing = max(0, 1 - pair_weights.diagonal().mean().round(12))
@@ -80,7 +81,7 @@ def assess_form(form: Form, items: Items, population: Population) -> FormFit:
     effective_size = 1 / (weights @ weights)
     m2 = effective_size * _quadratic_form(residuals, model)
     moments = np.triu_indices(len(items))
-    df = len(moments[0]) - _POPULATION_PARAMETERS
+    df = max(len(moments[0]) - len(population.vector), 1)
     # Drawn scores fit the model, so a moment shows misfit only in proportion to the pupils who answered its items.
     visible = np.mean(pair_weights[moments] ** 2)
     return FormFit(share_missing, srmsr, m2, df, np.sqrt(max(m2 / df - 1, 0) / (effective_size - 1) / visible))
@@ -128,7 +129,7 @@ def _completed(form: Form, items: Items, nodes: Floats, population: Population) 
     completed = form.scores.copy()
     for first in range(0, len(gapped), _BATCH):
         pupils = gapped[first : first + _BATCH]
-        batch = Form(form.items, form.scores[pupils], form.weights[pupils])
+        batch = form[pupils]
         posterior = posteriors(likelihoods(Responses((batch,)), items, nodes), nodes, population)
         drawn = (posterior.cumsum(axis=1)[:, :-1] < rng.random((len(pupils), 1))).sum(axis=1)
         rows, columns = np.nonzero(batch.scores == MISSING)

@@ -2,7 +2,8 @@
 
 theta = mean + one effect for each grouping + a normal residual. Each grouping's effects are normal with a variance
 of their own, so that a school of three pupils borrows from the others. A Gibbs sampler draws the effects too, so
-the spread between a pupil's values carries their uncertainty, as multiple imputation asks.
+the spread between a pupil's values carries their uncertainty, as multiple imputation asks. In a cohort with a shape,
+all this holds for the normal score of theta. Forms with populations of their own count as one more grouping.
 """
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.random import Generator
 
 from anchorline.numerics.arrays import Floats, Integers, kernel
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.responses import Responses
 from anchorline.numerics.stand_ins import stand_ins
 
@@ -33,6 +35,11 @@ def draw_plausible_values(
     spacing = min(usual[1] - usual[0], _WIDEST_SPACING * population.sd)
     nodes = np.arange(usual[0], usual[-1], spacing)
     likelihood, rows = _nearest_likelihoods(responses, items, nodes)
+    scores, jacobians = population.normal_scores(nodes)
+    if population.strata:
+        strata = np.repeat(population.strata, responses.form_sizes)
+        pairs, cells = np.unique(cells * len(population.shares) + strata, return_inverse=True)
+        groups = np.c_[groups[pairs // len(population.shares)], pairs % len(population.shares)]
     # Scaled to the effective sample size, which sets how uncertain the effects are.
     weights = responses.weights * (responses.weights.sum() / (responses.weights @ responses.weights))
     cell_weights = np.bincount(cells, weights, len(groups))
@@ -42,10 +49,11 @@ def draw_plausible_values(
     effect_variances = np.full(len(effects), variance)
     values = []
     for sweep in range(1 - _BURN_IN, 1 + (count - 1) * _SWEEPS_PER_VALUE):
-        exponents = -((nodes - means[:, None]) ** 2) / (2 * variance)
-        theta = nodes[_draw_nodes(likelihood, rows, np.exp(exponents), cells, rng.random(len(cells)))]
+        exponents = -((scores - means[:, None]) ** 2) / (2 * variance)
+        drawn = _draw_nodes(likelihood, rows, np.exp(exponents) * jacobians, cells, rng.random(len(cells)))
+        theta = scores[drawn]
         if sweep >= 0 and sweep % _SWEEPS_PER_VALUE == 0:
-            values.append(theta + spacing * (rng.random(len(theta)) - 0.5))
+            values.append(nodes[drawn] + spacing * (rng.random(len(theta)) - 0.5))
 
         sums = np.bincount(cells, weights * theta, len(groups))
         means += rng.normal((sums - cell_weights * means).sum() / weights.sum(), np.sqrt(variance / weights.sum()))

@@ -6,8 +6,9 @@ import numpy as np
 
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import REACH_IN_SDS, Population, choose_nodes
-from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
+from anchorline.numerics.responses import Responses
 from anchorline.numerics.stand_ins import posteriors, stand_ins
 
 _REACH = 10.0  # theta either side of the mean: a weighted likelihood estimate can lie far outside the population
@@ -27,12 +28,12 @@ def score_pupils(responses: Responses, items: Items, population: Population) -> 
     nodes = _wide_nodes(responses, items, population)
     information = items.information(nodes)
     results = []
-    for form in responses.forms:
+    for number, form in enumerate(responses.forms):
         result = np.empty((len(form.scores), 3))
         for batch in stand_ins(form, items):
             likelihood = batch.likelihoods(items, nodes)
-            wle, error = _warm(likelihood, (batch.form.scores != MISSING) @ information[form.items], nodes)
-            eap = posteriors(likelihood, nodes, population) @ nodes
+            wle, error = _warm(likelihood, batch.form.by_column() @ information[form.items], nodes)
+            eap = posteriors(likelihood, nodes, population, number) @ nodes
             result[batch.pupils] = batch.shares @ np.column_stack([wle, error, eap])
         results.append(result)
     return PupilScores(*np.concatenate(results).T)
@@ -41,7 +42,7 @@ def score_pupils(responses: Responses, items: Items, population: Population) -> 
 def _wide_nodes(responses: Responses, items: Items, population: Population) -> Floats:
     usual = choose_nodes(responses, items, population)
     spacing = min(usual[1] - usual[0], 0.5 / np.abs(items.slopes).max())
-    half_count = np.ceil(max(_REACH, REACH_IN_SDS * population.sd) / spacing)
+    half_count = np.ceil(max(_REACH, *np.abs(population.span - population.mean)) / spacing)
     return population.mean + spacing * np.arange(-half_count, half_count + 1)
 
 

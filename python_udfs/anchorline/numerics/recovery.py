@@ -42,7 +42,7 @@ def recover_change(design: RecoveryDesign, run: int) -> list[Recovery]:
     cohorts = [
         Cohort(year, responses, Sampling.of_pupils(responses.weights)) for year, responses in enumerate(series.cohorts)
     ]
-    chain = calibrate_chain(cohorts, Rules(frees_drift=False))
+    chain = calibrate_chain(cohorts, Rules(item_model="2pl", population="normal", drift="keep"))
     if chain.failure:
         return []
 

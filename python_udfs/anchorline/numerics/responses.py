@@ -7,31 +7,92 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers, kernel
 
 MISSING = 255
+Places = NDArray[np.uint16]
 
 
 @dataclass(frozen=True)
 class Form:
+    """On a fixed form each slot is one column for everyone. On an adaptive one each pupil has other columns."""
+
     items: Integers  # (columns,) the item number of each column
-    scores: Bytes  # (pupils, columns), MISSING where an item is left out
+    scores: Bytes  # (pupils, slots), MISSING where an item is left out
     weights: Floats  # (pupils,)
+    places: Places | None = None  # (pupils, slots) the column of each score, on an adaptive form
+
+    @classmethod
+    def adaptive(cls, items: Integers, given: sparse.csc_array, scores: Bytes, weights: Floats) -> Form:
+        """From a score for each entry of `given`, which is (columns, pupils). Each pupil's come first in the row."""
+        lengths = np.diff(given.indptr)
+        is_filled = np.arange(lengths.max()) < lengths[:, None]
+        table, places = np.full(is_filled.shape, MISSING, np.uint8), np.zeros(is_filled.shape, np.uint16)
+        table[is_filled], places[is_filled] = scores, given.indices
+        return cls(items, table, weights, places)
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.places is not None
+
+    @property
+    def layout(self) -> Places:
+        """The column of each slot: a row for each pupil, or one for all. Kernels take row `pupil % len(layout)`."""
+        return np.arange(len(self.items), dtype=np.uint16)[None] if self.places is None else self.places
+
+    @cached_property
+    def typical_tests(self) -> Integers:
+        """(tests, slots): the items that some pupils were given."""
+        if self.places is None:
+            return self.items[None]
+        longest = np.argsort((self.scores == MISSING).sum(axis=1), kind="stable")[:64]
+        return self.items[self.places[longest]]
 
     @cached_property
     def score_totals(self) -> Floats:
         """(columns, scores, 2): the pupils, and their weight, with each score."""
-        totals = _score_totals(self.scores, self.weights)[:, :MISSING]
-        return totals[:, : 1 + np.flatnonzero(totals.any(axis=(0, 2))).max(initial=1)].copy()
+        width = (self.scores + np.uint8(1)).max(initial=0) + 1  # MISSING wraps round to 0
+        totals = _score_totals(self.scores, self.layout, self.weights, len(self.items), max(int(width), 3))[:, 1:]
+        return totals.copy()
+
+    def by_column(self, values: np.ndarray | float = 1.0) -> Floats | sparse.csr_array:
+        """(pupils, columns): these values of the slots where there is a score, and 0 elsewhere."""
+        table: np.ndarray = (self.scores != MISSING) * values
+        if self.places is None:
+            return table
+        starts = np.arange(len(table) + 1) * table.shape[1]
+        return sparse.csr_array((table.ravel(), self.places.ravel(), starts), (len(table), len(self.items)))
+
+    def as_fixed(self) -> Form:
+        """With a slot for every item."""
+        if self.places is None:
+            return self
+        scores = self.by_column(self.scores + np.uint8(1))
+        return Form(self.items, sparse.csr_array(scores).toarray() - np.uint8(1), self.weights)
+
+    def __getitem__(self, pupils: Integers | slice) -> Form:
+        places = None if self.places is None else _rows(self.places, pupils)
+        return Form(self.items, _rows(self.scores, pupils), _rows(self.weights, pupils), places)
 
     def of_pupils(self, chosen: Flags) -> Form:
-        return self if chosen.all() else Form(self.items, self.scores[chosen], self.weights[chosen])
+        return self if chosen.all() else self[np.flatnonzero(chosen)]
 
     def keeping(self, columns: Flags) -> Form:
         if columns.all():
             return self
-        return Form(self.items[columns], np.ascontiguousarray(self.scores[:, columns]), self.weights)
+        if self.places is None:
+            return Form(self.items[columns], np.ascontiguousarray(self.scores[:, columns]), self.weights)
+        if not columns.any():
+            return Form(self.items[:0], self.scores[:, :0].copy(), self.weights)
+        places = ((columns.cumsum() - 1) * columns).astype(np.uint16)[self.places]
+        return Form(self.items[columns], np.where(columns[self.places], self.scores, MISSING), self.weights, places)
+
+
+def _rows(table: np.ndarray, rows: Integers | slice) -> np.ndarray:
+    return np.ascontiguousarray(table[rows]) if isinstance(rows, slice) else table.take(rows, axis=0)
 
 
 @dataclass(frozen=True)
@@ -42,8 +103,8 @@ class Responses:
 
     @classmethod
     def with_unit_mean_weight(cls, forms: Sequence[Form]) -> Responses:
-        weights = np.concatenate([form.weights for form in forms])
-        return cls(tuple(replace(form, weights=form.weights / weights.mean()) for form in forms))
+        mean = np.concatenate([form.weights for form in forms]).mean()
+        return cls(tuple(replace(form, weights=form.weights / mean) for form in forms))
 
     @cached_property
     def weights(self) -> Floats:
@@ -52,6 +113,18 @@ class Responses:
     @property
     def pupil_count(self) -> int:
         return len(self.weights)
+
+    @property
+    def form_sizes(self) -> Integers:
+        return np.array([len(form.scores) for form in self.forms])
+
+    @property
+    def form_weights(self) -> Floats:
+        return np.array([form.weights.sum() for form in self.forms])
+
+    @property
+    def is_adaptive(self) -> bool:
+        return any(form.is_adaptive for form in self.forms)
 
     @property
     def items(self) -> Integers:
@@ -76,10 +149,12 @@ class Responses:
 
 
 @kernel
-def _score_totals(scores: Bytes, weights: Floats) -> Floats:
-    totals = np.zeros((scores.shape[1], 257, 2))  # not 256, whose columns would all compete for one cache set
+def _score_totals(scores: Bytes, layout: Places, weights: Floats, column_count: int, width: int) -> Floats:
+    totals = np.zeros((column_count, width, 2))
     for pupil in range(len(scores)):
-        for column in range(scores.shape[1]):
-            totals[column, scores[pupil, column], 0] += 1
-            totals[column, scores[pupil, column], 1] += weights[pupil]
+        row = pupil % len(layout)
+        for slot in range(scores.shape[1]):
+            column, place = layout[row, slot], np.uint8(scores[pupil, slot] + 1)
+            totals[column, place, 0] += 1
+            totals[column, place, 1] += weights[pupil]
     return totals

@@ -45,6 +45,14 @@ class Sampling:
         """Unweighted, independent pupils, for whom the information is the variance of the gradient."""
         return self.unit == "pupil" and bool(np.ptp(self.loadings.data) < 1e-12)
 
+    def centred(self, unit_totals: Floats, is_transposed: bool = False) -> Floats:
+        """For terms that need not sum to 0: each cluster's total about its share of the whole."""
+        if self.unit != "cluster":
+            return unit_totals
+        shares, ones = self.loadings.sum(axis=1) / self.loadings.sum(), np.ones(len(unit_totals))
+        spread, summed = (ones, shares) if is_transposed else (shares, ones)
+        return (unit_totals - np.outer(spread, summed @ unit_totals)) * np.sqrt(1 + 1 / self.degrees_of_freedom)
+
     def group_variances(self, grouping: Grouping, influences: Floats, references: Floats) -> GroupVariances:
         """`influences` (pupils, figures) come in the grouping's order, `references` (pupils, any) in the cohort's."""
         matrix = self.loadings

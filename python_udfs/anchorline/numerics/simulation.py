@@ -1,12 +1,13 @@
 """Simulated tests with a known truth, in the anchor design of Norway's national tests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from anchorline.numerics.arrays import Bytes, Floats
+from anchorline.numerics.item_models import model_for
 from anchorline.numerics.items import Items
 from anchorline.numerics.responses import Form, Responses
 
@@ -20,7 +21,8 @@ class AnchorDesign:
     anchor_pupils: int = 1000
     anchor_lifetime: int | None = None  # years, after which anchors are replaced a few at a time
     partial_credit_every: int | None = None  # every so many items is scored 0 to 2
-    is_graded: bool = False
+    polytomous_model: str = "gpcm"
+    guessing: float = 0.0  # on the items that are scored 0 or 1
     wander: float = 0.0  # SD of each anchor's difficulty from year to year
 
 
@@ -31,15 +33,19 @@ class SimulatedSeries:
     cohorts: list[Responses]  # the anchor pupils' form comes first
 
 
-def draw_items(rng: Generator, max_scores: Sequence[int], is_graded: bool = False) -> Items:
+def draw_items(
+    rng: Generator, max_scores: Sequence[int], polytomous_model: str = "gpcm", guessing: float = 0.0
+) -> Items:
+    is_cumulative = polytomous_model == "graded"
     slopes, intercepts = [], []
     for top in max_scores:
-        slope = rng.lognormal(0.25, 0.25) / (1 if is_graded else top**0.5)
+        slope = rng.lognormal(0.25, 0.25) / (1 if is_cumulative else top**0.5)
         steps = rng.normal() + np.arange(top) - (top - 1) / 2
         slopes.append(slope)
-        intercepts.append(list(-slope * (steps if is_graded else steps.cumsum())))
+        intercepts.append(list(-slope * (steps if is_cumulative else steps.cumsum())))
     scores = [range(top + 1) for top in max_scores]
-    return Items.from_lists(slopes, scores, intercepts, [is_graded and top > 1 for top in max_scores])
+    models = [model_for(used, "3pl" if guessing else "2pl", polytomous_model) for used in scores]
+    return Items.from_lists(slopes, scores, intercepts, models, guessing)
 
 
 def draw_scores(rng: Generator, items: Items, theta: Floats) -> Bytes:
@@ -66,12 +72,12 @@ def draw_series(rng: Generator, design: AnchorDesign, abilities: Sequence[Floats
         for group in (own, anchors):
             max_scores |= {name: 2 if every and place % every == 0 else 1 for place, name in enumerate(group)}
     numbers = {name: number for number, name in enumerate(max_scores)}
-    items = draw_items(rng, list(max_scores.values()), design.is_graded)
+    items = draw_items(rng, list(max_scores.values()), design.polytomous_model, design.guessing)
 
     cohorts = []
     for (own, anchors), theta in zip(years, abilities, strict=True):
         wandered = rng.normal(0, design.wander, len(items)) * np.char.startswith(list(numbers), "anchor")
-        this_year = replace(items, parameters=items.parameters + wandered[:, None] * items.difficulty_direction)
+        this_year = items.harder_by(wandered)
         forms = []
         booklets = (own[: design.items - design.anchors] + anchors, own)
         for names, pupils in zip(booklets, np.split(theta, [design.anchor_pupils]), strict=True):

@@ -14,8 +14,9 @@ import scipy
 from anchorline.numerics.arrays import Floats, Integers
 from anchorline.numerics.items import Items
 from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.weighted_score import has_weighted_score
 
 _STEPS = 1024  # along the weighted score
 _BATCH = 4096  # pupils whose likelihoods are held at once
@@ -32,23 +33,22 @@ class StandIns:
         return likelihoods(Responses((self.form,)), items, nodes)
 
 
-def posteriors(likelihood: Floats, nodes: Floats, population: Population) -> Floats:
-    joint = likelihood * population.masses(nodes)
+def posteriors(likelihood: Floats, nodes: Floats, population: Population, form: int = 0) -> Floats:
+    joint = likelihood * population.masses(nodes)[population.stratum_of(form)]
     return joint / joint.sum(axis=1, keepdims=True)
 
 
 def stand_ins(form: Form, items: Items) -> Iterator[StandIns]:
     """Batches that together cover each pupil of the form once."""
     is_alone = np.ones(len(form.scores), bool)
-    if len(form.scores) > _STEPS and len(form.items) and not items.is_graded[form.items].any():
+    if len(form.scores) > _STEPS and has_weighted_score(form, items):
         is_alone = form.scores.max(axis=1) == MISSING if form.scores.max() == MISSING else ~is_alone
         if len(complete := np.flatnonzero(~is_alone)):
             yield _along(np.einsum("pi,i->p", form.scores, items.slopes[form.items])[complete], complete, form)
     alone = np.flatnonzero(is_alone)
     for first in range(0, len(alone), _BATCH):
         pupils = alone[first : first + _BATCH]
-        themselves = Form(form.items, form.scores[pupils], form.weights[pupils])
-        yield StandIns(pupils, themselves, scipy.sparse.eye_array(len(pupils), format="csr"))
+        yield StandIns(pupils, form[pupils], scipy.sparse.eye_array(len(pupils), format="csr"))
 
 
 def _along(weighted_scores: Floats, pupils: Integers, form: Form) -> StandIns:

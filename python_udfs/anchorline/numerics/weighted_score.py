@@ -12,11 +12,16 @@ import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import Form
 
 _GRID_STEP = 0.1  # of S, times the population's SD: interpolation is then exact to about 1e-7
 _BATCH = 1024
+
+
+def has_weighted_score(form: Form, items: Items) -> bool:
+    """For those who answered the whole form."""
+    return len(form.items) > 0 and not form.is_adaptive and bool(items.has_weighted_score[form.items].all())
 
 
 @dataclass(frozen=True)
@@ -32,17 +37,18 @@ class ScoreGrid:
 
 @dataclass(frozen=True)
 class CompleteForm:
+    number: int  # of the form in its cohort
     form: Form
     bit_columns: Integers  # (bits,) each score is written in binary digits
     bit_values: Integers  # (bits,)
     codes: Bytes  # (pupils, bytes)
 
     @classmethod
-    def pack(cls, form: Form, items: Items) -> CompleteForm:
+    def pack(cls, number: int, form: Form, items: Items) -> CompleteForm:
         tops = items.top_scores[form.items].tolist()
         bits = [(column, 1 << digit) for column, top in enumerate(tops) for digit in range(top.bit_length())]
         columns, values = np.array(bits + [(0, 0)] * (-len(bits) % 8)).T.copy()
-        return cls(form, columns, values, _encode(form.scores, columns, values))
+        return cls(number, form, columns, values, _encode(form.scores, columns, values))
 
     @property
     def score_weights(self) -> Floats:
@@ -52,8 +58,9 @@ class CompleteForm:
     def grid(self, items: Items, probabilities: Floats, nodes: Floats, population: Population) -> ScoreGrid:
         chosen = self.form.items
         parameters, lowest = items.parameters[chosen], items.uses_score[chosen].argmax(axis=1)
+        log_masses = population.log_densities(nodes)[population.stratum_of(self.number)] + np.log(nodes[1] - nodes[0])
         # log(prior x likelihood) = S x theta + the pupil's intercepts + these terms
-        node_terms = np.log(probabilities[chosen, lowest] + 1e-300).sum(axis=0) + np.log(population.masses(nodes))
+        node_terms = np.log(probabilities[chosen, lowest] + 1e-300).sum(axis=0) + log_masses
         node_terms -= parameters[:, 0] @ lowest * nodes
         intercepts = np.vdot(self.score_weights[:, 1:], parameters[:, 1 : self.score_weights.shape[1]])
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from anchorline.numerics.linking.inputs import MODEL_SETTINGS
 from anchorline.settings.names import suggestion
 from anchorline.settings.schema import OneOrMore, Section, SeriesSettings
 
@@ -24,11 +25,11 @@ class Columns(Section):
     by: OneOrMore[str] = Field(default=[])
 
 
-_LINKING = ("blanks", "polytomous_model", "drift", "scale")
+_LINKING = ("blanks", *MODEL_SETTINGS, "scale")
 SETTINGS = {
     "calibrate": _LINKING,
     "percentiles": (*_LINKING, "percentiles"),
-    "probability_trend": ("blanks", "anchor_min_years", "anchor_min_items"),
+    "probability_trend": ("blanks", "form_assignment", "anchor_min_years", "anchor_min_items"),
 }
 
 

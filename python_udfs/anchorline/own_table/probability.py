@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 
 from anchorline.numerics.linear_probability import LEFT_OUT, Sample, compare_groups
-from anchorline.numerics.responses import MISSING
+from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.routing import chosen_by_answers, find_routes
 from anchorline.own_table.arguments import BadInput
 from anchorline.own_table.pupils import Series
 from anchorline.own_table.scale import Row, with_interval
@@ -18,7 +19,10 @@ def probability_trend(series: Series, settings: SeriesSettings) -> Iterator[Row]
     anchors = np.flatnonzero(year_counts >= settings.anchor_min_years)
     samples = []
     for place, year in enumerate(series.years):
-        responses = year.responses.keeping(anchors)
+        routes = find_routes(year.responses, np.ones(len(series.names)), settings.form_assignment)
+        is_chosen = np.isin(np.arange(len(series.names)), chosen_by_answers(year.responses, routes.is_routed))
+        responses = Responses(tuple(form.keeping(~is_chosen[form.items]) for form in year.responses.forms))
+        responses = responses.keeping(anchors)
         answered = np.concatenate([(form.scores != MISSING).sum(axis=1) for form in responses.forms])
         samples.append(
             Sample(responses, np.where(answered >= settings.anchor_min_items, place, LEFT_OUT), year.clusters)
@@ -27,7 +31,8 @@ def probability_trend(series: Series, settings: SeriesSettings) -> Iterator[Row]
     if effects.reference is None:
         raise BadInput(
             f"no two years have {settings.min_group_size} pupils who answered {settings.anchor_min_items} of the items "
-            f"that {settings.anchor_min_years} years share. Add responses, or lower `anchor_min_items`."
+            f"that {settings.anchor_min_years} years share. Add responses, or lower `anchor_min_items`. "
+            "Items that pupils got for their earlier answers, as in an adaptive test, do not count."
         )
 
     degrees_of_freedom = min(effects.cluster_count, effects.item_count) - 1

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from anchorline.exports import limits
-from anchorline.exports.forms import infer_forms
+from anchorline.exports.forms import infer_forms, is_adaptive, some_of
 from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers
 from anchorline.numerics.responses import MISSING, Form, Responses
 from anchorline.own_table.arguments import BadInput
@@ -33,7 +34,7 @@ class Series:
     years: list[Year]  # rising
 
 
-def read_series(pupils: pa.Table, blanks: str | None) -> Series:
+def read_series(pupils: pa.Table, blanks: str | None, form_assignment: str) -> Series:
     _check_pupils(pupils)
     years = _whole_years(pupils["year"])
     pupils = pupils.append_column("number", pa.array(years)).sort_by(
@@ -54,7 +55,7 @@ def read_series(pupils: pa.Table, blanks: str | None) -> Series:
             grid = grid[:, took_part] if not took_part.all() else grid
             if blanks == "wrong":
                 grid[grid == MISSING] = 0
-            found.append(_split_into_forms(int(year), own.filter(took_part), numbers, grid))
+            found.append(_split_into_forms(int(year), own.filter(took_part), numbers, grid, form_assignment))
     return Series(names, max_scores, found)
 
 
@@ -159,9 +160,13 @@ def _fill_grid(
     return numbers, grid
 
 
-def _split_into_forms(year: int, pupils: pa.Table, numbers: Integers, grid: Bytes) -> Year:
+def _split_into_forms(year: int, pupils: pa.Table, numbers: Integers, grid: Bytes, form_assignment: str) -> Year:
     weights, clusters = _weights(pupils), _clusters(pupils)
     is_scored: Flags = grid < _NO_ROW
+    sample = is_scored[:, some_of(np.arange(len(pupils)))]
+    if form_assignment == "adaptive" or (form_assignment == "auto" and is_adaptive(sample)):
+        cells = sparse.csc_array((grid + np.uint8(1)) * is_scored)
+        return Year(year, Responses((Form.adaptive(numbers, cells, cells.data - np.uint8(1), weights),)), clusters)
     form_numbers = infer_forms(is_scored)
     forms = []
     for form in range(form_numbers.max() + 1):

@@ -12,8 +12,9 @@ from anchorline.numerics.difficulties import item_steps
 from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.linking.chain import Chain, calibrate_chain
-from anchorline.numerics.linking.inputs import Cohort, Rules
+from anchorline.numerics.linking.inputs import MODEL_SETTINGS, Cohort, Rules
 from anchorline.numerics.responses import Responses
+from anchorline.numerics.rough_scale import rough_scale
 from anchorline.numerics.sampling import Sampling
 from anchorline.own_table.arguments import BadInput
 from anchorline.own_table.pupils import Series, Year
@@ -27,6 +28,7 @@ _FAILURES = {
     "too_few_items": "has fewer than three items that can be scaled. An item needs 20 responses and some variation.",
     "too_few_anchors": "has fewer than three items that link it to earlier years. Add the missing responses.",
     "too_much_drift": "has so many drifted anchors that the rest cannot be trusted. Drop or rename those that changed.",
+    "routed_or_tracked": "has forms that may follow pupils' answers or their ability. Set `form_assignment`.",
 }
 
 
@@ -34,14 +36,15 @@ def means(series: Series, settings: SeriesSettings) -> Iterator[Row]:
     chain = _link(series, settings)
     for place, link in enumerate(chain.links):
         steps = item_steps(link.fit.items, chain.covariances[place])
-        columns = steps.items, steps.scores, steps.discriminations, steps.difficulties
+        columns = steps.items, steps.scores, steps.discriminations, steps.difficulties, steps.guessing
         yield _figures(chain, place, np.empty(0), settings)[0] | {
             "sd": settings.scale.sd * link.population.sd,
             "freed_anchors": [series.names[item] for item, check in link.anchor_checks.items() if check.freed_because],
             "excluded_items": [series.names[item] for item in link.excluded],
             "items": [
                 {"item": series.names[link.items[item].number], "step": step, "discrimination": a, "difficulty": b}
-                for item, step, a, b in zip(*columns, strict=True)
+                | {"guessing": c}
+                for item, step, a, b, c in zip(*columns, strict=True)
             ],
         }
 
@@ -56,7 +59,7 @@ def percentiles(series: Series, settings: SeriesSettings) -> Iterator[Row]:
 
 def _link(series: Series, settings: SeriesSettings) -> Chain:
     _refuse_reused_names(series)
-    rules = Rules(is_graded=settings.polytomous_model == "graded", frees_drift=settings.drift == "free")
+    rules = Rules(**settings.model_dump(include=set(MODEL_SETTINGS)))
     chain = calibrate_chain([_cohort(year) for year in series.years], rules)
     if failure := chain.failure:
         problem = _FAILURES.get(failure.problem, "cannot be calibrated. Look for items that repeat another.")
@@ -87,6 +90,8 @@ def _refuse_reused_names(series: Series) -> None:
         items = np.flatnonzero(counts.sum(axis=1) >= 10)
         mean_scores = weights[items] @ np.arange(weights.shape[1]) / weights[items].sum(axis=1)
         row[items] = special.logit(mean_scores / series.max_scores[items])
+        for form in (form for form in year.responses.forms if form.is_adaptive):
+            row[form.items] = np.where(np.isin(form.items, items), -rough_scale(form)[0], np.nan)
     for earlier, later in combinations(range(len(logits)), 2):
         shared = logits[[earlier, later]][:, np.isfinite(logits[[earlier, later]]).all(axis=0)]
         if shared.shape[1] >= 6 and (correlation := np.corrcoef(shared)[0, 1]) < 0.4:
@@ -101,7 +106,9 @@ def _figures(chain: Chain, place: int, shares: Floats, settings: SeriesSettings)
     """One year's mean, and then its percentiles."""
     link, error = chain.links[place], chain.errors.between(place, place)
     responses = link.packed.responses
-    distributions = CohortDistributions(responses, link.fit.items, link.population, link.cohort.sampling)
+    distributions = CohortDistributions(
+        responses, link.fit.items, link.population, link.cohort.sampling, chain.errors.bend(place)
+    )
     found = distributions.describe(Grouping.by(np.zeros(responses.pupil_count, np.int64)), shares, np.empty(0))
     loadings = found.loadings[0]
     sampling = (found.base_variances if link.sets_scale else found.variances)[0]

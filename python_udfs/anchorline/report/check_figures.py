@@ -13,6 +13,7 @@ _PERCENT = "100 * estimate as y, 100 * ci_lower as low, 100 * ci_upper as high"
 _OTHER_METHODS = {
     "concurrent": ("All years fitted at once", VERMILION, [6, 3]),
     "last_year_freed": ("Without anchors in their last year", GREEN, [2, 2]),
+    "2pl_normal": ("Textbook model", GREY, [4, 2, 1, 2]),
     "fixed_population": ("Every year forced to be alike (wrong)", PURPLE, [8, 3, 2, 3]),
 }
 
@@ -121,8 +122,11 @@ def _methods(published: Published, series: list[Series]) -> Iterator[Figure]:
     others = published.rows_of(
         series,
         """select series, year as x, estimate as y, base_year as line, method
-        from method_comparison join shown using (subject, grade) where year >= base_year""",
+        from method_comparison join shown using (subject, grade)
+        where year >= base_year
+            and (method <> '2pl_normal' or (subject, grade) in (select (subject, grade) from departures))""",
     )
+    has_textbook = any(row["method"] == "2pl_normal" for row in others)
     reported = published.rows_of(
         series,
         """select series, year as x, reported_mean as y
@@ -134,7 +138,9 @@ def _methods(published: Published, series: list[Series]) -> Iterator[Figure]:
         "methods",
         "Does the method matter?",
         "The sound methods should lie on the official line. The one marked wrong assumes that pupils never change, and "
-        "shows how much of the trend that would hide.",
+        "shows how much of the trend that would hide."
+        + " The textbook model is drawn where the official one departs from it, and need not agree."
+        * has_textbook,
         "method_comparison, reported_comparison",
         series,
         [

@@ -72,11 +72,15 @@
     from rasch_items where infit > 1.2 and infit_z > 2 or outfit > 1.2 and outfit_z > 2
 
 - title: Anchor pupils differ from the others
-  advice: They may not be a random sample. The official method allows for this; the trend in the share correct does not.
-  table: anchor_representativeness
+  advice: They may not be a random sample. The trend in the share correct does not allow for this.
+  table: anchor_representativeness, model_choices
   query: |
-    select subject, grade, format('{} ({:+.1f} percentage points)', year, 100 * estimate)
-    from anchor_representativeness where p_value < 0.01 and abs(estimate) > 0.02
+    select subject, grade, format(
+      '{} ({:+.1f} percentage points; the official figures {} for it)', year, 100 * estimate,
+      if(choice in ('tracked', 'routed', 'adaptive'), 'allow', 'do not allow')
+    )
+    from anchor_representativeness left join (from model_choices where question = 'forms') using (subject, grade, year)
+    where p_value < 0.01 and abs(estimate) > 0.02
 
 - title: Far fewer pupils than the year before
   advice: Check that no export is missing. If weaker pupils stayed away, the mean is too high.

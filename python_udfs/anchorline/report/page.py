@@ -10,6 +10,7 @@ import jinja2
 
 from anchorline.report import headlines, trend_figures
 from anchorline.report.check_figures import checks
+from anchorline.report.models import model_sentences
 from anchorline.report.notices import find_notices
 from anchorline.report.pre_post_figures import pre_post
 from anchorline.report.published import Published, Series
@@ -48,6 +49,7 @@ def _contents(published: Published) -> dict[str, Any]:
         "sentences": headlines.summary(trends, gains),
         "trends": trends,
         "gains": gains,
+        "models": model_sentences(published),
         "notices": notices,
         "notice_counts": notice_counts,
         "trend_figures": list(trend_figures.trends(published, trend_series)),

@@ -7,9 +7,14 @@ from duckdb import DuckDBPyConnection
 
 Row = dict[str, Any]
 
+# A stored release may lack this table, and was then made with the textbook model.
+_NO_CHOICES = """create temp table model_choices (
+    subject varchar, grade varchar, year integer, question varchar, choice varchar
+)"""
 # Temporary, so the database stays read-only. `unit` is a tenth of an SD: one point on the default scale.
 _VIEWS = """
     create temp table national as from scale_trends where group_type = 'all';
+    create temp table departures as from model_choices where choice in ('3pl', 'rasch', 'shaped', 'tracked');
     create temp table new_scales as
     select subject, grade, year from national
     qualify coalesce(base_year, 0) <> lag(coalesce(base_year, 0)) over (partition by subject, grade order by year);
@@ -52,6 +57,8 @@ class Series:
 class Published:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
+        if ("model_choices",) not in connection.sql("show tables").fetchall():
+            connection.execute(_NO_CHOICES)
         connection.execute(_VIEWS)
         listed = connection.sql("select series, name, subject, is_pre_post, unit, decimals from series order by series")
         self.series = {row[0]: Series(*row) for row in listed.fetchall()}

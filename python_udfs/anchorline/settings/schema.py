@@ -123,8 +123,11 @@ class SeriesSettings(Section):
     ignore: OneOrMore[str] = []
     codes: Codes = Codes()
     blanks: Annotated[Literal["missing", "wrong"] | None, AnyCase] = None
+    item_model: Annotated[Literal["auto", "rasch", "2pl", "3pl"], AnyCase] = "auto"
+    population: Annotated[Literal["auto", "normal"], AnyCase] = "auto"
+    form_assignment: Annotated[Literal["auto", "random", "tracked", "routed", "adaptive"], AnyCase] = "auto"
     polytomous_model: Annotated[Literal["gpcm", "graded"], AnyCase] = "gpcm"
-    drift: Annotated[Literal["free", "keep"], AnyCase] = "free"
+    drift: Annotated[Literal["free", "large", "keep"], AnyCase] = "free"
     anchor_min_years: int = Field(default=2, ge=2, le=1000)
     anchor_min_items: int = Field(default=6, ge=1, le=10_000)
     scale: Scale = Scale()

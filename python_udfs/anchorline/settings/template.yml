@@ -23,10 +23,20 @@
 
 # --- The scale (defaults shown) ---
 
+# auto chooses 2pl or 3pl in the base year. rasch gives all items one slope.
+#item_model: auto
+
+# auto gives a cohort a shape, and its forms populations of their own, when the data show them. Or normal.
+#population: auto
+
+# How pupils got their forms: auto, random, tracked (by ability), routed (by their answers) or adaptive.
+#form_assignment: auto
+
 # gpcm or graded.
 #polytomous_model: gpcm
 
-# An anchor whose difficulty has moved becomes a new item (free), or is held all the same (keep).
+# An anchor whose difficulty has moved becomes a new item (free), does so only after a move of over 0.5 (large), or is
+# held all the same (keep).
 #drift: free
 
 #scale: {mean: 50, sd: 10}

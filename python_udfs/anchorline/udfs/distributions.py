@@ -1,5 +1,6 @@
 """anchorline_describe_groups: the mean, percentiles and level shares of each group of one cohort, in theta."""
 
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,9 @@ import pyarrow as pa
 
 from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.grouping import Grouping
-from anchorline.numerics.quadrature import Population
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import MEMBERS, read_members
-from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
+from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 _FIGURES = rows("""
@@ -25,7 +25,7 @@ _FIGURES = rows("""
     ITEMS,
     rows("cell_ids integer[]"),
     MEMBERS,
-    "struct(mean double, sd double, percentiles double[], cuts double[])",
+    f"struct(population {POPULATION}, bend double[], percentiles double[], cuts double[])",
     returns=_FIGURES,
 )
 def describe_groups(
@@ -33,8 +33,9 @@ def describe_groups(
 ) -> Any:
     """A row for each figure of each group that has an estimate. `rank` is the percentile, or the level's number."""
     responses, fitted = read_fitted(forms, items)
-    population = Population(options["mean"], options["sd"])
-    distributions = CohortDistributions(responses, fitted, population, read_sampling(design, forms, responses))
+    population, size = read_population(options["population"]), isqrt(len(options["bend"]) // 2)
+    bend = np.reshape(options["bend"], (2, size, size))
+    distributions = CohortDistributions(responses, fitted, population, read_sampling(design, forms, responses), bend)
     percentiles, cuts = np.array(options["percentiles"], float), np.array(options["cuts"], float)
     kinds = pa.array(["mean", *["percentile"] * len(percentiles), *["level"] * (len(cuts) + 1)])
     ranks = np.r_[0, percentiles, 1 : len(cuts) + 2]

@@ -15,7 +15,7 @@ from anchorline.gates.gate import validate
 from anchorline.settings.load import from_json
 from anchorline.study import Study
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS
+from anchorline.udfs.packed import FORMS, PARAMETERS
 
 _PROBLEMS = rows("kind varchar, message varchar")
 _SERIES = "subject varchar, grade varchar"
@@ -35,10 +35,7 @@ _REGISTER = rows(
     f"new_from integer, factors {rows('key varchar, value varchar')}"
 )
 _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, group_value varchar, mean double")
-_BANK = rows(
-    f"{_SERIES}, item varchar, base_year integer, first_year integer, "
-    "is_graded boolean, slope double, scores integer[], intercepts double[]"
-)
+_BANK = rows(f"{_SERIES}, item varchar, base_year integer, first_year integer, {PARAMETERS}")
 _SIDE_FILES = f"""struct(
     files {rows("file varchar, fingerprint varchar, bytes bigint")},
     items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}, passed_over varchar[]
@@ -47,9 +44,13 @@ _PACKED_FIELDS = {
     "pupil_count": "integer",
     "forms": FORMS,
     "form_sizes": rows(
-        "form varchar, form_number integer, items varchar[], first_position integer, pupil_count integer"
+        "form varchar, form_number integer, items varchar[], width integer, is_adaptive boolean, "
+        "first_position integer, pupil_count integer"
     ),
-    "form_items": rows("item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double"),
+    "form_items": rows(
+        "item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double, "
+        "rough_difficulty double"
+    ),
     "pupils": rows("pupil_id varchar"),
     "cell_ids": "integer[]",
     "cells": rows(
@@ -109,6 +110,6 @@ def pack_cohort(settings: str, subject: str, grade: str, parts: pa.Table, symbol
     staged = [Part.read(staging / name) for name in names]
     try:
         pupils = gather(staged, [recodings[name] for name in names])
+        return pack(pupils, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()), unused)
     except Unreadable as too_large:
         return dict.fromkeys(_PACKED_FIELDS) | {"problems": [too_large.problem(staged[0].source)]}
-    return pack(pupils, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()), unused)

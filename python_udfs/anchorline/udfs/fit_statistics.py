@@ -8,28 +8,31 @@ import pyarrow as pa
 
 from anchorline.numerics.item_statistics import curve_deviations, item_rest_correlations
 from anchorline.numerics.model_fit import assess_form, fit_population
-from anchorline.numerics.quadrature import Population
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, ITEMS, read_fitted, read_items, read_responses
+from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_items, read_population, read_responses
 
 _FEWEST_ITEMS = 3  # with fewer, the population's mean and SD use up nearly all there is to test
 _FORM_FITS = rows("""form varchar, item_count integer, share_missing double,
     m2 double, df integer, rmsea double, srmsr double, status varchar""")
 
 
-@udf(FORMS, ITEMS, "double", "double", "integer", returns=_FORM_FITS)
-def form_fits(forms: pa.Table, items: pa.Table, mean: float, sd: float, fewest_pupils: int) -> list[dict[str, Any]]:
-    """Each form on its own, with the items held and its own pupils' mean and SD. `mean` and `sd` are where to start."""
+@udf(FORMS, ITEMS, POPULATION, "boolean[]", "integer", returns=_FORM_FITS)
+def form_fits(
+    forms: pa.Table, items: pa.Table, population: dict[str, Any], is_routed: list[bool], fewest_pupils: int
+) -> list[dict[str, Any]]:
+    """Each form on its own, with the items held and its own pupils' mean and SD."""
     responses, fitted = read_fitted(forms, items)
     results = []
-    for name, form in zip(forms["form"].to_pylist(), responses.forms, strict=True):
+    for name, form, is_form_routed in zip(forms["form"].to_pylist(), responses.forms, is_routed, strict=True):
         row = dict.fromkeys(["share_missing", "m2", "df", "rmsea", "srmsr"])
         if len(form.scores) < max(fewest_pupils, 2):
             status = "suppressed"
+        elif form.is_adaptive or is_form_routed:
+            status = "adaptive"
         elif len(form.items) < _FEWEST_ITEMS:
             status = "too_few_items"
-        elif population := fit_population(form, fitted, Population(mean, sd)):
-            fit = assess_form(form, fitted, population)
+        elif own := fit_population(form, fitted, read_population(population)):
+            fit = assess_form(form, fitted, own)
             row |= asdict(fit)
             status = "srmsr_only" if np.isnan(fit.m2) else "published"
         else:
@@ -42,21 +45,26 @@ def form_fits(forms: pa.Table, items: pa.Table, mean: float, sd: float, fewest_p
     FORMS,
     rows("item varchar, rest_points double"),
     ITEMS,
-    "double",
-    "double",
+    POPULATION,
+    "boolean[]",
     returns=rows("item varchar, item_rest_correlation double, rmsd double"),
 )
 def item_fits(
-    forms: pa.Table, answered: pa.Table, items: pa.Table, mean: float | None, sd: float | None
+    forms: pa.Table,
+    answered: pa.Table,
+    items: pa.Table,
+    population: dict[str, Any] | None,
+    is_routed: list[bool] | None,
 ) -> dict[str, Any]:
     """Every item in `answered`, scaled or not. The last three arguments are null for a cohort that is not linked."""
     answered = answered.sort_by("item")
     names = answered["item"].to_pylist()
     responses = read_responses(forms, names)
-    correlations = item_rest_correlations(responses, answered["rest_points"].to_numpy().copy())
+    routed = np.array(is_routed or [False] * len(forms))
+    correlations = item_rest_correlations(responses, answered["rest_points"].to_numpy().copy(), routed)
     deviations = np.full(len(names), np.nan)
-    if mean is not None and sd is not None:
+    if population:
         _, scaled, item_rows = np.intersect1d(names, items["item"].to_pylist(), return_indices=True)
         fitted = read_items(items)[item_rows]
-        deviations[scaled] = curve_deviations(responses.keeping(scaled), fitted, Population(mean, sd))
+        deviations[scaled] = curve_deviations(responses.keeping(scaled), fitted, read_population(population))
     return {"item": names, "item_rest_correlation": correlations, "rmsd": deviations}

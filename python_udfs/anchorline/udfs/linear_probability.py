@@ -15,8 +15,9 @@ from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, read_responses
 
-# `anchor_positions` are places among the forms' pupils, from 0. `clusters` may be null.
-_COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positions integer[]")
+# `anchor_positions` are places among the forms' pupils, from 0. `clusters` may be null. The items that are
+# `left_out` were given for pupils' earlier answers.
+_COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positions integer[], left_out varchar[]")
 _ITEMS = rows("item varchar, max_score double")
 _EFFECT = """year integer, estimate double, standard_error double, is_two_way boolean,
     pupil_count integer, cluster_count integer, item_count integer"""
@@ -57,7 +58,8 @@ def _read_cohorts(cohorts: pa.Table, names: list[str]) -> Iterator[tuple[int, Re
     for row in np.argsort(cohorts["year"].to_numpy()):
         forms, clusters, positions = (cohorts[name][row] for name in ("forms", "clusters", "anchor_positions"))
         forms = from_arrow(forms)
-        responses = read_responses(forms, names)
+        left_out = set(cohorts["left_out"][row].as_py() or ())
+        responses = read_responses(forms, [None if name in left_out else name for name in names])
         # Years share the item effects, so their weights keep their size relative to each other.
         if mean_weight := pc.mean(pc.list_flatten(forms["weights"])).as_py():
             responses = Responses(tuple(replace(form, weights=form.weights * mean_weight) for form in responses.forms))

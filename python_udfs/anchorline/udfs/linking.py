@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from anchorline.exports.side_files import read_settings
 from anchorline.numerics.linking.chain import calibrate_chain
-from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
+from anchorline.numerics.linking.inputs import MODEL_SETTINGS, BankedItem, Cohort, Rules
 from anchorline.study import STUDY_VARIABLE, Study
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.linking_results import RESULT, ResultTables
-from anchorline.udfs.packed import FORMS, item_names, read_items, read_responses
+from anchorline.udfs.packed import FORMS, PARAMETERS, item_names, read_items, read_responses
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 
@@ -23,15 +23,15 @@ def _scheduler() -> str | None:
 
 
 @udf(
-    rows(f"cohort_id varchar, year integer, is_guest boolean, forms {FORMS}, design {DESIGN}"),
+    rows(f"cohort_id varchar, year integer, lineage varchar[], forms {FORMS}, design {DESIGN}"),
     rows("item varchar, use varchar, new_from integer, testlet varchar"),
-    rows("item varchar, first_year integer, is_graded boolean, slope double, scores integer[], intercepts double[]"),
-    "struct(polytomous_model varchar, drift varchar, fewest_responses integer, with_cross_checks boolean)",
+    rows(f"item varchar, first_year integer, {PARAMETERS}"),
+    f"struct({' varchar, '.join(MODEL_SETTINGS)} varchar, fewest_responses integer, with_cross_checks boolean)",
     returns=RESULT,
     scheduler=_scheduler,
 )
 def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: dict[str, Any]) -> dict[str, Any]:
-    keys = cohorts.select(["year", "is_guest", "cohort_id"]).to_pylist()
+    keys = cohorts.select(["year", "lineage", "cohort_id"]).to_pylist()
     order = sorted(range(len(keys)), key=lambda row: tuple(keys[row].values()))
     all_forms = [from_arrow(cohorts["forms"][row]) for row in order]
     names = sorted({name for forms in all_forms for name in item_names(forms)})
@@ -41,13 +41,14 @@ def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: d
     for row, forms in zip(order, all_forms, strict=True):
         responses = read_responses(forms, names)
         sampling = read_sampling(from_arrow(cohorts["design"][row]), forms, responses)
-        inputs.append(Cohort(keys[row]["year"], responses, sampling, keys[row]["is_guest"]))
-    chain = calibrate_chain(inputs, _read_rules(register, numbers, options), _read_bank(bank, numbers))
+        inputs.append(Cohort(keys[row]["year"], responses, sampling, tuple(keys[row]["lineage"])))
+    rules = _read_rules(register, numbers, options)
+    chain = calibrate_chain(inputs, rules, _read_bank(bank, numbers))
 
     results = ResultTables([keys[row]["cohort_id"] for row in order], names)
     results.add_official(chain)
     if options["with_cross_checks"] and not chain.failure:
-        results.add_cross_checks(chain.links)
+        results.add_cross_checks(chain.links, rules)
     return results.tables
 
 
@@ -58,8 +59,7 @@ def _read_rules(register: pa.Table, numbers: dict[str, int], options: dict[str, 
         return frozenset(number for number, row in listed.items() if row["use"] == use)
 
     return Rules(
-        is_graded=options["polytomous_model"] == "graded",
-        frees_drift=options["drift"] == "free",
+        **{name: options[name] for name in MODEL_SETTINGS},
         fewest_responses=max(options["fewest_responses"], Rules.fewest_responses),
         always_kept=with_use("yes"),
         never_used=with_use("no"),

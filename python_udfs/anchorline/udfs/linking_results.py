@@ -1,13 +1,14 @@
 """The tables that anchorline_link_scale returns. Means and SDs are in theta."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import combinations_with_replacement, zip_longest
 from typing import Any
 
 import numpy as np
 
-from anchorline.numerics.arrays import Floats
 from anchorline.numerics.calibration import Fit
 from anchorline.numerics.difficulties import item_steps
 from anchorline.numerics.distributions import CohortDistributions
@@ -16,16 +17,20 @@ from anchorline.numerics.items import Items
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import Chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
-from anchorline.numerics.linking.inputs import BankedItem
+from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.matrices import Matrix
+from anchorline.numerics.populations import Population
+from anchorline.numerics.routing import chosen_by_answers
 from anchorline.udfs.declare import rows
-from anchorline.udfs.packed import ITEMS, write_items
+from anchorline.udfs.packed import ITEMS, POPULATION, write_items
 
 _TABLES = {
     "failures": "cohort_id varchar, problem varchar, items varchar[]",
-    "cohorts": f"cohort_id varchar, sets_scale boolean, mean double, sd double, items {ITEMS}",
+    "cohorts": f"""cohort_id varchar, sets_scale boolean, population {POPULATION}, items {ITEMS}, bend double[],
+        routed_forms boolean[], items_chosen_by_answers varchar[]""",
+    "choices": "cohort_id varchar, question varchar, choice varchar, decided_by varchar, evidence double",
     "excluded": "cohort_id varchar, item varchar, reason varchar",
     "anchors": "cohort_id varchar, item varchar, displacement double, standard_error double, freed_because varchar",
     # Each list is a 2 x 2 covariance of (shift, stretch), by row, as known in the later cohort.
@@ -36,11 +41,12 @@ _TABLES = {
     "fits": """method varchar, cohort_id varchar, log_likelihood double, passes integer, largest_gradient double,
         has_converged boolean""",
     "steps": """method varchar, cohort_id varchar, item varchar, model varchar, lowest_score integer, step integer,
-        discrimination double, difficulty double, discrimination_error double, difficulty_error double""",
+        discrimination double, difficulty double, guessing double, discrimination_error double,
+        difficulty_error double""",
     "left_out": "cohort_id varchar, item varchar, mean double",
 }
 _FIELDS = {
-    name: [field.split()[0] for field in fields.replace(ITEMS, "").split(",")] for name, fields in _TABLES.items()
+    name: [field.split()[0] for field in re.sub(r"\(.*?\)", "", fields).split(",")] for name, fields in _TABLES.items()
 }
 RESULT = "struct({})".format(", ".join(f"{name} {rows(fields)}" for name, fields in _TABLES.items()))
 
@@ -54,9 +60,13 @@ class ResultTables:
         if chain.failure:
             names = [self._names[item] for item in chain.failure.items]
             self._add("failures", self._ids[len(chain.links)], chain.failure.problem, names)
-        for cohort_id, link in zip(self._ids, chain.links, strict=False):
+        for place, (cohort_id, link) in enumerate(zip(self._ids, chain.links, strict=False)):
             items = write_items([self._names[item.number] for item in link.items], link.fit.items)
-            self._add("cohorts", cohort_id, link.sets_scale, link.population.mean, link.population.sd, items)
+            fitted = link.sets_scale, asdict(link.population), items, chain.errors.bend(place).ravel()
+            chosen = [self._names[item] for item in chosen_by_answers(link.cohort.responses, link.is_routed)]
+            self._add("cohorts", cohort_id, *fitted, link.is_routed, chosen)
+            for question, choice in link.choices.items():
+                self._add("choices", cohort_id, question, *vars(choice).values())
             self._add_fit("fcip", cohort_id, link.fit)
             self._add_population("fcip", cohort_id, link.fit, link.population)
             for item, reason in link.excluded.items():
@@ -78,8 +88,11 @@ class ResultTables:
             for theta in distributions.percentiles(np.array([0.25, 0.75])):
                 self._add("quartiles", theta)
 
-    def add_cross_checks(self, links: Sequence[Link]) -> None:
+    def add_cross_checks(self, links: Sequence[Link], rules: Rules) -> None:
         self._add_concurrent(links)
+        for cohort_id, fit in zip(self._ids, variants.textbook(links, rules), strict=True):
+            self._add_fit("2pl_normal", cohort_id, fit)
+            self._add_population("2pl_normal", cohort_id, fit, fit.populations[0])
         for cohort_id, link, fit in zip(self._ids, links, variants.fixed_population(links), strict=True):
             scores = spread_of_posterior_means(link.packed, fit.items, Population())
             self._add_fit("fixed_population", cohort_id, fit)
@@ -100,24 +113,25 @@ class ResultTables:
         for cohort_id, population in zip(self._ids, concurrent.fit.populations, strict=True):
             self._add_population("concurrent", cohort_id, concurrent.fit, population)
         if concurrent.fit.has_converged:
-            covariances = [np.full_like(link.linear.from_gradient, np.nan) for link in links]
+            covariances: Sequence[Matrix | None] = [None] * len(links)
             with suppress(np.linalg.LinAlgError):
                 covariances = concurrent_covariances(links, concurrent)
             self._add_steps("concurrent", links, concurrent.cohort_items, covariances)
 
     def _add_steps(
-        self, method: str, links: Sequence[Link], values: Sequence[Items], covariances: Sequence[Floats]
+        self, method: str, links: Sequence[Link], values: Sequence[Items], covariances: Sequence[Matrix | None]
     ) -> None:
         """Each calibration of an item, under the first cohort that uses it."""
         seen: set[BankedItem] = set()
         for cohort_id, link, items, covariance in zip(self._ids, links, values, covariances, strict=False):
             steps = item_steps(items, covariance)
-            models = np.where(items.is_graded, "graded", np.where(items.top_scores > 1, "gpcm", "2pl")).tolist()
+            models = items.model_names
             lowest_scores = items.uses_score.argmax(axis=1)
-            for place, score, slope, difficulty, *errors in zip(*vars(steps).values(), strict=True):
+            for place, score, slope, difficulty, guessing, *errors in zip(*vars(steps).values(), strict=True):
                 if (item := link.items[place]) not in seen:
                     labels = method, cohort_id, self._names[item.number], models[place], lowest_scores[place], score
-                    self._add("steps", *labels, slope, difficulty, *([None, None] if item.is_imported else errors))
+                    errors = [None, None] if item.is_imported else errors
+                    self._add("steps", *labels, slope, difficulty, guessing, *errors)
             seen.update(link.items)
 
     def _add_fit(self, method: str, cohort_id: str | None, fit: Fit) -> None:

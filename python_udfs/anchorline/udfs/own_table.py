@@ -13,7 +13,7 @@ from anchorline.settings.schema import SeriesSettings
 from anchorline.udfs.declare import rows, udf
 
 _ESTIMATE = "estimate double, standard_error double, ci_lower double, ci_upper double, pupil_count integer"
-_STEPS = rows("item varchar, step integer, discrimination double, difficulty double")
+_STEPS = rows("item varchar, step integer, discrimination double, difficulty double, guessing double")
 
 
 def _figures_udf(fields: str) -> Any:
@@ -47,7 +47,7 @@ def _result(
     """The problem goes back as a value, since DuckDB would wrap an exception in a traceback."""
     settings = SeriesSettings.model_validate_json(settings_json)
     try:
-        series = read_series(pupils, settings.blanks) if len(pupils) else None
+        series = read_series(pupils, settings.blanks, settings.form_assignment) if len(pupils) else None
         return {"problem": None, "figures": list(figures(series, settings)) if series and series.years else []}
     except BadInput as problem:
         return {"problem": str(problem), "figures": []}

@@ -6,32 +6,43 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from anchorline.exports.packed_forms import FIRST_PLACE
+from anchorline.numerics.item_models import BY_NAME
 from anchorline.numerics.items import Items
+from anchorline.numerics.populations import Population
 from anchorline.numerics.responses import Form, Responses
 from anchorline.udfs.declare import rows
 
-FORMS = rows("form varchar, items varchar[], scores varchar, weights double[]")
-ITEMS = rows("item varchar, is_graded boolean, slope double, scores integer[], intercepts double[]")
+FORMS = rows("form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[]")
+PARAMETERS = "model varchar, slope double, scores integer[], intercepts double[], guessing double"
+ITEMS = rows(f"item varchar, {PARAMETERS}")
+POPULATION = "struct(mean double, sd double, offsets double[], shape double[], strata integer[], shares double[])"
 
 
 def item_names(forms: pa.Table) -> list[str]:
     return sorted({name for names in forms["items"].to_pylist() for name in names})
 
 
-def read_responses(forms: pa.Table, names: Sequence[str]) -> Responses:
+def read_responses(forms: pa.Table, names: Sequence[str | None]) -> Responses:
     """The forms in the table's order, with items numbered as in `names` and any others dropped."""
     numbers = {name: number for number, name in enumerate(names)}
     unpacked = []
-    for items, text, weights in zip(forms["items"].to_pylist(), forms["scores"], forms["weights"], strict=True):
-        scores = np.maximum(np.frombuffer(text.as_buffer(), np.uint8), ord("0") - 1).reshape(-1, len(items))
+    columns = (forms[name] for name in ("items", "width", "scores", "places", "weights"))
+    for items, width, text, places, weights in zip(*columns, strict=True):
+        scores = np.maximum(np.frombuffer(text.as_buffer(), np.uint8), ord("0") - 1).reshape(-1, width.as_py())
         scores -= ord("0")  # which wraps any lower character round to MISSING
         form = Form(
-            np.array([numbers.get(item, -1) for item in items]),
+            np.array([numbers.get(item, -1) for item in items.as_py()]),
             scores,
             weights.values.to_numpy() if weights.is_valid else np.ones(len(scores)),
+            _read_places(places.as_py()).reshape(scores.shape) if places.is_valid else None,
         )
         unpacked.append(form.keeping(form.items >= 0))
     return Responses.with_unit_mean_weight(unpacked)
+
+
+def _read_places(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-16-le"), "<u2") - FIRST_PLACE
 
 
 def read_fitted(forms: pa.Table, items: pa.Table) -> tuple[Responses, Items]:
@@ -44,14 +55,21 @@ def write_items(names: Sequence[str], items: Items) -> list[dict[str, Any]]:
     return [
         {
             "item": name,
-            "is_graded": bool(items.is_graded[place]),
+            "model": model,
             "slope": items.slopes[place],
             "scores": np.flatnonzero(items.uses_score[place]).tolist(),
-            "intercepts": items.parameters[place, items.has_parameter[place]][1:].tolist(),
+            "intercepts": items.parameters[place, items.is_intercept[place]].tolist(),
+            "guessing": guessing,
         }
-        for place, name in enumerate(names)
+        for place, (name, model, guessing) in enumerate(zip(names, items.model_names, items.guessing, strict=True))
     ]
 
 
 def read_items(items: pa.Table) -> Items:
-    return Items.from_lists(*(items[name].to_pylist() for name in ("slope", "scores", "intercepts", "is_graded")))
+    own = items.to_pydict()
+    models = [BY_NAME[name] for name in own["model"]]
+    return Items.from_lists(own["slope"], own["scores"], own["intercepts"], models, own["guessing"])
+
+
+def read_population(fields: dict[str, Any]) -> Population:
+    return Population(fields["mean"], fields["sd"], *(tuple(values) for values in list(fields.values())[2:]))

@@ -10,20 +10,19 @@ import scipy
 from anchorline.numerics.arrays import Floats
 from anchorline.numerics.plausible_values import draw_plausible_values
 from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.quadrature import Population
 from anchorline.numerics.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import MEMBERS, read_members
-from anchorline.udfs.packed import FORMS, ITEMS, read_fitted
+from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population
 
 _SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
     percentiles double[], pupils_beyond double[], level_shares double[], largest_level_share double""")
 
 
-@udf(FORMS, ITEMS, "double", "double", returns=rows("wle double, wle_error double, eap double"))
-def pupil_scores(forms: pa.Table, items: pa.Table, mean: float, sd: float) -> dict[str, Floats]:
+@udf(FORMS, ITEMS, POPULATION, returns=rows("wle double, wle_error double, eap double"))
+def pupil_scores(forms: pa.Table, items: pa.Table, population: dict[str, Any]) -> dict[str, Floats]:
     """In theta, for each pupil in the forms' order."""
-    return vars(score_pupils(*read_fitted(forms, items), Population(mean, sd)))
+    return vars(score_pupils(*read_fitted(forms, items), read_population(population)))
 
 
 @udf(rows("scores double[], weights double[], cell_ids integer[]"), MEMBERS, "double[]", "double[]", returns=_SUMMARIES)
@@ -53,9 +52,15 @@ def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cut
     }
 
 
-@udf(FORMS, ITEMS, "double", "double", "integer[]", MEMBERS, "integer", "ubigint", returns="double[]")
+@udf(FORMS, ITEMS, POPULATION, "integer[]", MEMBERS, "integer", "ubigint", returns="double[]")
 def plausible_values(
-    forms: pa.Table, items: pa.Table, mean: float, sd: float, cells: list[int], members: pa.Table, count: int, seed: int
+    forms: pa.Table,
+    items: pa.Table,
+    population: dict[str, Any],
+    cells: list[int],
+    members: pa.Table,
+    count: int,
+    seed: int,
 ) -> Floats:
     """In theta: `count` values for the first pupil, then as many for the next. Each group type is conditioned on."""
     groups = read_members(members).group_of.T
@@ -63,7 +68,9 @@ def plausible_values(
     groups = groups[:, groups.any(axis=0)]
     responses, fitted = read_fitted(forms, items)
     rng = np.random.default_rng(seed)
-    return draw_plausible_values(rng, responses, fitted, Population(mean, sd), np.array(cells), groups, count).ravel()
+    return draw_plausible_values(
+        rng, responses, fitted, read_population(population), np.array(cells), groups, count
+    ).ravel()
 
 
 def _lists(table: np.ndarray) -> pa.Array:

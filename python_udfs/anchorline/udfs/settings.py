@@ -9,6 +9,9 @@ from anchorline.udfs.declare import rows, udf
 
 _AS_GIVEN = {
     "blanks": "varchar",
+    "item_model": "varchar",
+    "population": "varchar",
+    "form_assignment": "varchar",
     "polytomous_model": "varchar",
     "drift": "varchar",
     "anchor_min_years": "integer",
@@ -45,5 +48,5 @@ def series_settings(settings: str, subject: str, grade: str, has_gender: bool) -
         "base_years": own.base_year,
         "groups": list(map(list, dict.fromkeys(groups))),
         "codes": [{"code": code, "meaning": meaning} for code, meaning in own.codes.meanings],
-        "reading": own.model_dump_json(include={"columns", "groups", "ignore", "replicates"}),
+        "reading": own.model_dump_json(include={"columns", "groups", "ignore", "replicates", "form_assignment"}),
     }

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorline.numerics.arrays import Flags, Floats
+from anchorline.numerics.arrays import Flags
 from anchorline.numerics.calibration import Fit, Group
 from anchorline.numerics.information import measure_information
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.joint import JointInformation, calibrate_again
 from anchorline.numerics.linking.link import Link
+from anchorline.numerics.matrices import Matrix
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ def calibrate_concurrently(links: Sequence[Link]) -> Concurrent:
     return Concurrent(fit, groups, is_free)
 
 
-def concurrent_covariances(links: Sequence[Link], concurrent: Concurrent) -> list[Floats]:
+def concurrent_covariances(links: Sequence[Link], concurrent: Concurrent) -> list[Matrix]:
     """For each cohort, in the rows of its information. Raises `LinAlgError` when the model is not identified."""
     fit = concurrent.fit
+    # An item's prior counts once, in the cohort that first used it.
     informations = [
-        measure_information(link.packed, items, population, expectation, link.cohort.sampling)
+        measure_information(link.packed, items, population, expectation, link.cohort.sampling, ~link.is_held)
         for link, items, population, expectation in zip(
             links, concurrent.cohort_items, fit.populations, fit.expectations, strict=True
         )

@@ -14,11 +14,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorline.numerics.arrays import Floats
+from anchorline.numerics.arrays import Flags, Floats, Integers
+from anchorline.numerics.calibration import Fit
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.inputs import BankedItem
-from anchorline.numerics.linking.linear import LinearFit, invert
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.linking.linear import LinearFit
+from anchorline.numerics.matrices import Matrix, quadratic_forms, total
+from anchorline.numerics.populations import Population
 
 
 @dataclass(frozen=True)
@@ -69,62 +71,82 @@ class ChainErrors:
 
     def __init__(self) -> None:
         self._owners: list[BankedItem | int] = []  # of each row; a cohort's number for its shift and stretch
-        self._covariances = np.zeros((2, 0, 0))  # from noise, and per unit of wander variance
+        self._covariances = [Matrix.of(np.zeros((0, 0)))] * 2  # from noise, and per unit of wander variance
         self._biases = np.zeros(0)
         self._wander = Wander()
         self._times_held: Counter[BankedItem] = Counter()
         self._cohorts: list[tuple[Population, Wander, float]] = []
+        self._bends: list[Floats] = []
 
-    def of_held(self, held: Sequence[BankedItem]) -> Floats:
-        """(2, rows, rows)"""
+    def of_held(self, held: Sequence[BankedItem]) -> list[Matrix]:
+        """From noise, and per unit of wander variance."""
         rows = self._rows(held)
-        return self._covariances[:, rows][:, :, rows]
+        return [covariance[rows, rows] for covariance in self._covariances]
 
-    def add_imported(self, item: BankedItem) -> None:
-        """Its calibration error is not known, but it holds one year's wandering like any other."""
-        harder = item.values.difficulty_direction[item.values.has_parameter]
-        own = np.array([0, 1])[:, None, None] * np.outer(harder, harder)
-        self._append([item] * len(harder), np.zeros((2, len(harder), len(self._owners))), own, np.zeros(len(harder)))
+    def expected_of_held(self, held: Sequence[BankedItem], vectors: Floats) -> Floats:
+        """The covariance of the held parameters' errors along these columns, with the wandering so far."""
+        noise, per_wander = (vectors.T @ (covariance @ vectors) for covariance in self.of_held(held))
+        return noise + 2 * self._wander.variance * per_wander  # this year's too
+
+    def add_imported(self, items: Sequence[BankedItem], whole: bool) -> None:
+        """Their calibration error is not known, but they hold one year's wandering like any others."""
+        if items:
+            values = Items.stack([item.values for item in items])
+            owners, directions = np.nonzero(values.has_parameter)[0], values.difficulty_direction[values.has_parameter]
+            harder = Matrix.of_entries(directions, np.arange(len(owners)), owners, (len(owners), len(items)), whole)
+            nothing = [Matrix.zeros((len(owners), size), whole) for size in (len(self._owners), len(owners))]
+            own = [nothing[1], harder @ harder.T]
+            self._append([items[owner] for owner in owners.tolist()], [nothing[0]] * 2, own, np.zeros(len(owners)))
 
     def add_cohort(
         self,
-        fit: LinearFit,
-        population: Population,
+        linear: LinearFit,
+        fit: Fit,
         items: Sequence[BankedItem],
         testlets: Sequence[Hashable],
         needed_later: Collection[int],
         sampling_df: float,
-    ) -> Floats:
-        """Returns the covariance of the cohort's parameters from noise alone, in the rows of `fit`."""
-        held_items = [items[item] for item in np.unique(fit.row_items[fit.held])]
+    ) -> Matrix:
+        """Returns the covariance of the cohort's item parameters from noise alone, in the rows of `linear`."""
+        held_items = [items[item] for item in np.unique(linear.row_items[linear.held])]
         held_rows, of_held = self._rows(held_items), self.of_held(held_items)
         numbers = {testlet: number for number, testlet in enumerate(dict.fromkeys(testlets))}
-        wander = fit.harder @ np.eye(len(numbers))[[numbers[testlet] for testlet in testlets]]
-        self._observe_wander(fit, held_items, of_held, wander[fit.held])
+        columns, whole = np.array([numbers[testlet] for testlet in testlets]), linear.harder.is_whole
+        wander = linear.harder @ Matrix.of_entries(1, np.arange(len(items)), columns, (len(items), len(numbers)), whole)
+        self._observe_wander(
+            linear, held_items, of_held, wander[linear.held, :][:, np.unique(columns[_is_held(linear)])]
+        )
 
-        # The last two rows become the scale error: the population's, less what it would be with all items known.
-        from_gradient, from_held = fit.from_gradient.copy(), fit.from_held.copy()
-        from_gradient[-2:, -2:] -= invert(fit.information.observed[-2:, -2:])
-        to_shift_and_stretch = np.array([[1, -population.mean / population.sd], [0, 1 / population.sd]])
-        for matrix in (from_gradient, from_held):
-            matrix[-2:] = to_shift_and_stretch @ matrix[-2:]
-        from_wander = wander - from_held @ wander[fit.held]
-        covariances = from_held @ of_held @ from_held.T
-        own_noise = from_gradient @ fit.information.gradient_variance @ from_gradient.T
-        covariances[0] += own_noise
-        covariances[1] += from_wander @ from_wander.T
-        biases = from_held @ self._biases[held_rows] + _attenuation(items, fit, own_noise)
+        # Two more rows, for the scale error, take the place of the population's.
+        population = fit.populations[0]
+        to_errors, sampling = _to_errors(linear, population)
+        from_held = to_errors @ linear.from_held
+        from_gradient = (to_errors @ linear.from_gradient).plus_product(*sampling)
+        from_wander = to_errors @ wander - from_held @ wander[linear.held, :]
+        own_noise = from_gradient @ linear.information.gradient_variance @ from_gradient.T
+        carried = [from_held @ covariance @ from_held.T for covariance in of_held]
+        covariances = [carried[0] + own_noise, carried[1] + from_wander @ from_wander.T]
+        biases = from_held @ self._biases[held_rows] + _attenuation(fit.items, linear, own_noise)
+        is_plain = population.is_normal and not fit.items.is_guessing.any()
+        self._bends.append(np.zeros((3, 0, 0)) if is_plain else _bends(linear, covariances, sets_scale=not held_items))
 
-        owners: list[BankedItem | int] = [*(items[item] for item in fit.row_items), *[len(self._cohorts)] * 2]
-        new = np.setdiff1d(np.arange(len(owners)), fit.held)
+        owners: list[BankedItem | int] = [*(items[item] for item in linear.row_items), *[len(self._cohorts)] * 2]
+        new = np.setdiff1d(np.arange(len(owners)), linear.held)
         new = new[[_is_needed(owners[row], needed_later) for row in new]]
-        cross = from_held[new] @ self._covariances[:, held_rows]
-        self._append([owners[row] for row in new], cross, covariances[:, new][:, :, new], biases[new])
-        kept = [row for row, owner in enumerate(self._owners) if _is_needed(owner, needed_later)]
-        self._owners, self._covariances = [self._owners[row] for row in kept], self._covariances[:, kept][:, :, kept]
-        self._biases = self._biases[kept]
+        kept = np.flatnonzero([_is_needed(owner, needed_later) for owner in self._owners])
+        cross = [from_held[new, :] @ covariance[held_rows, kept] for covariance in self._covariances]
+        self._owners, self._biases = [self._owners[row] for row in kept], self._biases[kept]
+        self._covariances = [covariance[kept, kept] for covariance in self._covariances]
+        self._append([owners[row] for row in new], cross, [own[new, new] for own in covariances], biases[new])
         self._cohorts.append((population, self._wander, sampling_df))
         return covariances[0]
+
+    def bend(self, cohort: int) -> Floats:
+        """Two covariances of the cohort's population, with a shape, but for the part that is a shift and a stretch:
+        that from the items' errors, and that of its own fitted shape with the items known. Empty for a normal
+        population without guessing, where they are negligible."""
+        noise, per_wander, own = self._bends[cohort]
+        return np.array([noise + self._cohorts[cohort][1].variance * per_wander, own])
 
     def add_freed(self, displacement: float, standard_error: float, largest_z: float) -> None:
         """An anchor that the newest cohort freed for drift."""
@@ -134,7 +156,7 @@ class ChainErrors:
 
     def between(self, earlier: int, later: int) -> ScaleError:
         rows = self._rows([earlier, later])
-        noise, per_wander = self._covariances[:, rows][:, :, rows]
+        noise, per_wander = (covariance[rows, rows].array() for covariance in self._covariances)
         noise += np.outer(self._biases[rows], self._biases[rows])
         population, wander, _ = self._cohorts[later]
         contrast = np.kron([0 if earlier == later else -1, 1], [1, population.mean])
@@ -142,11 +164,12 @@ class ChainErrors:
         sampling_df = min(df for *_, df in self._cohorts[: later + 1])
         spread = of_noise**2 / sampling_df + of_wander**2 * wander.uncertainty
         df = (of_noise + of_wander * wander.variance) ** 2 / spread if spread else np.inf
-        return ScaleError(noise + wander.variance * per_wander, self._biases[rows], max(df, 1.0))
+        return ScaleError(noise + wander.variance * per_wander, self._biases[rows], max(float(df), 1.0))
 
-    def _observe_wander(self, fit: LinearFit, held: Sequence[BankedItem], of_held: Floats, wander: Floats) -> None:
+    def _observe_wander(
+        self, fit: LinearFit, held: Sequence[BankedItem], of_held: list[Matrix], wander: Matrix
+    ) -> None:
         """Method of moments: what testlets' displacements show beyond their noise."""
-        wander = wander[:, wander.any(axis=0)]
         if wander.shape[1] < 2:
             return
         contrasts, pull = fit.from_held @ wander, fit.held_information @ wander
@@ -163,28 +186,64 @@ class ChainErrors:
             self._wander.degrees_of_freedom + (len(noise) - 1) * novelty,
         )
 
-    def _rows(self, owners: Sequence[BankedItem | int]) -> list[int]:
+    def _rows(self, owners: Sequence[BankedItem | int]) -> Integers:
         rows: dict[BankedItem | int, list[int]] = {}
         for row, owner in enumerate(self._owners):
             rows.setdefault(owner, []).append(row)
-        return [row for owner in owners for row in rows[owner]]
+        return np.array([row for owner in owners for row in rows[owner]], np.int64)
 
-    def _append(self, owners: Sequence[BankedItem | int], cross: Floats, own: Floats, biases: Floats) -> None:
+    def _append(
+        self, owners: Sequence[BankedItem | int], cross: list[Matrix], own: list[Matrix], biases: Floats
+    ) -> None:
+        size = len(self._owners) + len(owners)
+        old, new = np.split(np.arange(size), [len(self._owners)])
         self._owners += owners
         self._biases = np.r_[self._biases, biases]
-        self._covariances = np.block([[self._covariances, cross.swapaxes(1, 2)], [cross, own]])
+        scale_rows = [row for row, owner in enumerate(self._owners) if isinstance(owner, int)]
+        for kind, earlier in enumerate(self._covariances):
+            blocks = (earlier, old, old), (cross[kind], new, old), (cross[kind].T, old, new), (own[kind], new, new)
+            self._covariances[kind] = total([m.placed(r, c, (size, size)) for m, r, c in blocks]).trimmed(scale_rows)
 
 
-def quadratic_forms(columns: Floats, matrix: Floats) -> Floats:
-    return (columns * (matrix @ columns)).sum(axis=0)
+def _is_held(linear: LinearFit) -> Flags:
+    return np.isin(np.arange(linear.harder.shape[1]), linear.row_items[linear.held])
 
 
-def _attenuation(items: Sequence[BankedItem], fit: LinearFit, noise: Floats) -> Floats:
+def _to_errors(linear: LinearFit, population: Population) -> tuple[Matrix, tuple[Floats, Floats]]:
+    """From the fit's rows to the items' and a shift and a stretch. The scale error is the population's less what that
+    would be with all items known, which the two factors give from the gradient."""
+    size, rows, count = len(linear.information.gradient), linear.population_rows, len(linear.row_items)
+    to_scale, moments, sampling = np.zeros((count + 2, 2)), np.zeros((size, 2)), np.zeros((size, 2))
+    to_scale[-2:] = [[1, -population.mean / population.sd], [0, 1 / population.sd]]
+    moments[rows[:2]] = np.eye(2)
+    sampling[rows] = np.linalg.inv(linear.information.observed[rows, rows].array())[:, :2]
+    same = Matrix.of_entries(1, np.arange(count), np.arange(count), (count + 2, size), linear.harder.is_whole)
+    return same.plus_product(to_scale, moments), (-to_scale, sampling)
+
+
+def _bends(linear: LinearFit, covariances: list[Matrix], sets_scale: bool) -> Floats:
+    """Of a population that is fitted with the items held: what their noise and their wandering add, and its own."""
+    information, count = linear.information, len(linear.row_items)
+    inverse = np.linalg.inv(information.observed[count:, count:].array())
+    from_items = -inverse @ information.observed[count:, :count].array()
+    own = inverse @ information.gradient_variance[count:, count:].array() @ inverse
+    own *= len(linear.population_rows) == len(own)
+    bends = np.array([*(from_items @ covariance[:count, :count] @ from_items.T for covariance in covariances), own])
+    # Items that were fitted to a normal population take up some of the chance in the sample's shape.
+    cross = from_items @ linear.from_gradient[:count, :] @ information.gradient_variance[:, count:].array() @ inverse
+    bends[0] += cross + cross.T
+    bends[:, :2, :2] = 0
+    bends[2, :2] = bends[2, :, :2] = 0
+    if sets_scale:
+        bends[:, :2] = bends[:, :, :2] = 0
+    return bends
+
+
+def _attenuation(items: Items, fit: LinearFit, noise: Matrix) -> Floats:
     """By row. A noisy slope that is held acts as if it were too steep, like a regressor measured with error."""
-    values = Items.stack([item.values for item in items])
     slope_variances = noise.diagonal()[np.searchsorted(fit.row_items, np.arange(len(items)))]
-    shares = slope_variances / (values.slopes**2 + slope_variances)
-    return np.r_[(shares[:, None] * values.parameters)[values.has_parameter], 0, 0]
+    shares = slope_variances / (items.slopes**2 + slope_variances)
+    return np.r_[(shares[:, None] * items.parameters * ~items.is_guessing)[items.has_parameter], 0, 0]
 
 
 def _is_needed(owner: BankedItem | int, needed_later: Collection[int]) -> bool:

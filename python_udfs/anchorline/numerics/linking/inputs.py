@@ -6,19 +6,25 @@ from anchorline.numerics.items import Items
 from anchorline.numerics.responses import Responses
 from anchorline.numerics.sampling import Sampling
 
+# The fields of `Rules` that are settings of the same names.
+MODEL_SETTINGS = ("item_model", "polytomous_model", "population", "form_assignment", "drift")
+
 
 @dataclass(frozen=True)
 class Cohort:
     year: int
     responses: Responses
     sampling: Sampling
-    is_guest: bool = False  # measured on another grade's bank, to which it adds nothing
+    lineage: tuple[str, ...] = ()  # the grades from the one that sets the scale, which is left out, to its own
 
 
 @dataclass(frozen=True)
 class Rules:
-    is_graded: bool = False
-    frees_drift: bool = True
+    item_model: str = "auto"
+    polytomous_model: str = "gpcm"
+    population: str = "auto"
+    form_assignment: str = "auto"
+    drift: str = "free"
     fewest_responses: int = 20
     always_kept: frozenset[int] = frozenset()
     never_used: frozenset[int] = frozenset()

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anchorline.numerics.arrays import Floats
+from anchorline.numerics.arrays import Floats, Integers
 from anchorline.numerics.linking.inputs import BankedItem
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.variants import without_anchor
+from anchorline.numerics.matrices import Matrix
 
 # One Newton step can be off by a tenth of the move that it finds, so the largest moves get a full refit.
 _LARGEST_ONE_STEP_MOVE = 0.02
@@ -27,25 +28,35 @@ def leave_each_anchor_out(links: Sequence[Link]) -> dict[int, Floats]:
 
 def _step_along_chain(links: Sequence[Link]) -> dict[int, Floats]:
     anchors = sorted({link.items[place].number for link in links for place in np.flatnonzero(link.is_held)})
-    columns = {anchor: column for column, anchor in enumerate(anchors)}
-    moves: dict[BankedItem, Floats] = {}  # (the item's parameters, anchors)
+    rows: dict[BankedItem, Integers] = {}
+    size = 0
+    for item in dict.fromkeys(item for link in links for item in link.items):
+        rows[item] = size + np.arange(item.values.has_parameter.sum())
+        size += len(rows[item])
+    whole, columns = all(link.linear.from_held.is_whole for link in links), np.arange(len(anchors))
+    moves = Matrix.zeros((size, len(anchors)), whole)  # of the banked parameters
     means = []
     for link in links:
-        linear = link.linear
-        held_items = linear.row_items[linear.held]
-        held_moves = np.zeros((len(linear.held), len(anchors)))
-        for place in np.flatnonzero(link.is_held):
-            held_moves[held_items == place] = moves.get(link.items[place], 0)
-
-        information = linear.held_information
-        pressures = (linear.information.gradient @ linear.from_held)[:, None] - information @ held_moves
-        for place in np.flatnonzero(link.is_held):
-            rows, column = np.flatnonzero(held_items == place), columns[link.items[place].number]
-            held_moves[rows, column] += np.linalg.solve(information[np.ix_(rows, rows)], pressures[rows, column])
-
-        all_moves = linear.from_held @ held_moves
-        moves |= {
-            link.items[place]: all_moves[:-2][linear.row_items == place] for place in np.flatnonzero(~link.is_held)
-        }
-        means.append(link.population.mean + all_moves[-2])
+        linear, places = link.linear, np.concatenate([rows[item] for item in link.items])
+        held_moves = moves[places[linear.held], :]
+        if len(linear.held):
+            own_columns = np.searchsorted(anchors, [item.number for item in link.items])
+            held_moves += _own_steps(link, held_moves, own_columns[link.is_held])
+        all_moves, new = linear.from_held @ held_moves, np.setdiff1d(np.arange(len(places)), linear.held)
+        if len(new):
+            moves += all_moves[new, :].placed(places[new], columns, moves.shape)
+        means.append(link.population.mean + all_moves[linear.population_rows[:1], :].array()[0])
     return dict(zip(anchors, np.transpose(means), strict=True))
+
+
+def _own_steps(link: Link, held_moves: Matrix, columns: Integers) -> Matrix:
+    """In each anchor's column, the Newton step of its own parameters when they alone are let go."""
+    linear, held = link.linear, link.fit.items[link.is_held]
+    moves_alone = held.free_parameters(np.ones(len(held), bool))[0]
+    rows, information = held.parameter_rows.clip(min=0), linear.held_information
+    pressures = (linear.information.gradient @ linear.from_held)[rows]
+    pressures -= (information @ held_moves).entries(rows, columns[:, None])
+    blocks = np.where(moves_alone[:, None] & moves_alone[..., None], information.blocks(rows), np.eye(rows.shape[1]))
+    steps = np.linalg.solve(blocks, pressures[..., None])[..., 0][moves_alone]
+    places = rows[moves_alone], columns[np.nonzero(moves_alone)[0]]
+    return Matrix.of_entries(steps, *places, held_moves.shape, held_moves.is_whole)

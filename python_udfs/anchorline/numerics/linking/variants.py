@@ -1,15 +1,18 @@
 """The chain run again under other assumptions, with the official chain's items and drift decisions."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from anchorline.numerics.calibration import Fit, Group, calibrate
+from anchorline.numerics.calibration import Fit, Group, calibrate, calibrate_cohort
+from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.items import Items
-from anchorline.numerics.linking.inputs import BankedItem
+from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.joint import calibrate_again
 from anchorline.numerics.linking.link import Link
-from anchorline.numerics.quadrature import Population
+from anchorline.numerics.linking.scaling import starting_items
+from anchorline.numerics.populations import Population
 
 
 def fixed_population(links: Sequence[Link]) -> list[Fit]:
@@ -30,6 +33,26 @@ def without_anchor(links: Sequence[Link], anchor: int) -> list[Fit]:
     return list(_refit(links, [{anchor}] * len(links), is_population_free=True))
 
 
+def textbook(links: Sequence[Link], rules: Rules) -> list[Fit]:
+    """The 2PL, with one normal population for each cohort. An imported item stays as it is."""
+    values: dict[BankedItem, Items] = {}
+    fits: list[Fit] = []
+    is_other_model = links[0].choices["item_model"].choice != "2pl"
+    for link in links:
+        if not (values or is_other_model) and link.population.is_normal:
+            fits.append(link.fit)
+            continue
+        population, responses = Population(link.population.mean, link.population.sd), link.packed.responses
+        items, packed = _current(link, values), link.packed
+        if is_other_model:
+            new = starting_items(responses, ~link.is_held, replace(rules, item_model="2pl"), population)
+            items = items.replacing(~link.is_held, new)
+            packed = PackedCohort.pack(responses, items)
+        fits.append(calibrate_cohort(packed, items, ~link.is_held, population, not link.sets_scale))
+        values |= _banked(link, fits[-1])
+    return fits
+
+
 def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_population_free: bool) -> Iterator[Fit]:
     values: dict[BankedItem, Items] = {}
     for link, freed_items in zip(links, freed, strict=True):
@@ -37,11 +60,21 @@ def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_populatio
         is_free = is_population_free and not link.sets_scale
         if is_free and not is_held.any():
             return
-        items = Items.stack([values.get(item, item.values) for item in link.items])
-        group = Group(link.packed, np.arange(len(items)), link.population if is_free else Population(), is_free)
+        items = _current(link, values).with_slope_of(is_held)
+        group = Group(
+            link.packed, np.arange(len(items)), link.population if is_population_free else Population(), is_free
+        )
         if is_population_free:
             fit = calibrate_again([group], [link.linear.information], items, ~is_held)
         else:
             fit = calibrate([group], items, ~is_held)  # too far from the official fit for its information to help
-        values |= {link.items[place]: fit.items[place : place + 1] for place in np.flatnonzero(~link.is_held)}
+        values |= _banked(link, fit)
         yield fit
+
+
+def _current(link: Link, values: dict[BankedItem, Items]) -> Items:
+    return Items.stack([values.get(item, item.values) for item in link.items])
+
+
+def _banked(link: Link, fit: Fit) -> dict[BankedItem, Items]:
+    return {link.items[place]: fit.items[place : place + 1] for place in np.flatnonzero(~link.is_held)}

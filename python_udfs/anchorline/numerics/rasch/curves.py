@@ -15,7 +15,7 @@ def rasch_items(intercepts: Floats, uses_score: Flags) -> Items:
     """From an intercept for every used score, of which only the differences within an item matter."""
     parameters = (intercepts - np.take_along_axis(intercepts, uses_score.argmax(axis=1)[:, None], 1)) * uses_score
     parameters[:, 0] = 1
-    return Items(parameters, np.ascontiguousarray(uses_score), np.zeros(len(parameters), bool))
+    return Items.of_model(parameters, np.ascontiguousarray(uses_score))
 
 
 def intercepts_of(items: Items) -> Floats:

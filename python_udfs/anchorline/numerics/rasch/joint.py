@@ -120,7 +120,7 @@ def calibrate(sitting: Sitting, held: tuple[Floats, Flags] | None = None) -> Cal
     items, theta = _maximise(counts, intercepts, uses_score, is_free, numbers)
     if not held:
         centre = difficulties(items).mean()
-        items = Items(items.parameters - centre * items.difficulty_direction, items.uses_score, items.is_graded)
+        items = items.harder_by(np.full(len(items), -centre))
         theta = theta - centre
     return Calibration(sitting, is_fitted, is_central, items, theta)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats
 from anchorline.numerics.items import Items
-from anchorline.numerics.quadrature import Population, choose_nodes
+from anchorline.numerics.populations import Population
+from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.rasch.curves import rasch_items
 from anchorline.numerics.rasch.sitting import Sitting
 from anchorline.numerics.responses import MISSING, Form, Responses
@@ -88,7 +89,7 @@ class Marginal:
         on_grid = (parameters[:, 2:] + means * self._steps.ravel()).reshape(count, item_count, width)
         on_grid[:, :, 0] = sds
         uses_score = np.tile(self.uses_score, (count, 1))
-        items = Items(on_grid.reshape(-1, width), uses_score, np.zeros(len(uses_score), bool))
+        items = Items.of_model(on_grid.reshape(-1, width), uses_score)
         probabilities = items.probabilities(grid).reshape(count, item_count, width, -1)
 
         of_lowest = probabilities[:, np.arange(item_count), self.uses_score.argmax(axis=1)]

@@ -47,7 +47,7 @@ class Sitting:
         scores = np.full((responses.pupil_count, len(max_scores)), MISSING, np.uint8)
         first = 0
         for form in responses.forms:
-            scores[first : first + len(form.scores), form.items] = form.scores
+            scores[first : first + len(form.scores), form.items] = form.as_fixed().scores
             first += len(form.scores)
         return cls(scores, responses.weights, max_scores)
 

@@ -1,0 +1,69 @@
+"""A form as `packed_cohorts` holds it, and the totals of each of its items."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from anchorline.exports.cells import BLANK, EMPTY, NOT_ADMINISTERED, NOT_REACHED, ZERO, Cells, as_array, has_score
+from anchorline.numerics.responses import MISSING, Form
+from anchorline.numerics.rough_scale import rough_scale
+
+UNDECIDED = ord("-")
+FIRST_PLACE = 256  # the character that stands for an adaptive form's first item
+Weights = NDArray[np.float64] | None
+Packed = tuple[dict[str, Any], list[dict[str, Any]]]
+
+
+def pack_fixed_form(cells: Cells, items: list[str], weights: Weights, blanks: str | None) -> Packed:
+    in_form = np.flatnonzero(has_score(cells, axis=1))
+    cells = as_array(cells[in_form])
+    blank_counts = np.zeros(len(cells), int)
+    if cells.min() < NOT_REACHED:
+        blank_counts = np.count_nonzero(cells <= BLANK, axis=1)
+        cells = _decided(cells, blanks)
+    totals = []
+    for row in cells:
+        is_scored, scores = row >= ZERO, np.maximum(row, ZERO) - ZERO
+        count = np.count_nonzero(is_scored)
+        sums = (count, scores.sum(dtype=np.uint32)) if weights is None else (weights @ is_scored, weights @ scores)
+        totals.append((count, *map(float, sums), None))
+    return _packed([items[number] for number in in_form], cells.T, None, totals, blank_counts * (blanks is None))
+
+
+def pack_adaptive_form(cells: Cells, items: list[str], weights: Weights, blanks: str | None) -> Packed:
+    """An item without a cell was not given. Each pupil's scores come first, then dots up to the longest test."""
+    in_form = np.flatnonzero(has_score(cells, axis=1))
+    cells = sparse.csc_array(cells[in_form])
+    cells.data[cells.data == NOT_ADMINISTERED] = EMPTY
+    cells.eliminate_zeros()
+    cells.sort_indices()
+    symbols = Form.adaptive(in_form, cells, _decided(cells.data, blanks), np.ones(cells.shape[1]))
+    characters, places = np.where(symbols.scores == MISSING, NOT_REACHED, symbols.scores), symbols.layout
+    scores = np.where(characters >= ZERO, characters - ZERO, MISSING)
+    form = Form(in_form, scores, symbols.weights if weights is None else weights, places)
+    counts, by_score = np.moveaxis(form.score_totals, 2, 0)
+    sums = by_score.sum(axis=1), by_score @ np.arange(by_score.shape[1])
+    totals = list(zip(counts.sum(axis=1).astype(int), *sums, rough_scale(form)[0], strict=True))
+    blank_counts = np.bincount(places[characters == UNDECIDED], minlength=len(in_form))
+    text = (places + FIRST_PLACE).astype("<u2").tobytes().decode("utf-16-le")
+    return _packed([items[number] for number in in_form], characters, text, totals, blank_counts)
+
+
+def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
+    characters = np.arange(256, dtype=np.uint8)
+    characters[NOT_ADMINISTERED] = NOT_REACHED
+    characters[[EMPTY, BLANK]] = {"missing": NOT_REACHED, "wrong": ZERO, None: UNDECIDED}[blanks]
+    return np.frombuffer(cells.tobytes().translate(characters.tobytes()), np.uint8).reshape(cells.shape)
+
+
+def _packed(
+    items: list[str], by_pupil: NDArray[np.uint8], places: str | None, totals: list[Any], blank_counts: np.ndarray
+) -> Packed:
+    fields = "pupil_count", "weight", "weighted_score", "rough_difficulty"
+    rows = [
+        {"item": item, "blank_count": blank_count} | dict(zip(fields, own, strict=True))
+        for item, own, blank_count in zip(items, totals, blank_counts.tolist(), strict=True)
+    ]
+    return {"items": items, "width": by_pupil.shape[1], "scores": by_pupil.tobytes(), "places": places}, rows
