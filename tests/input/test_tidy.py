@@ -211,3 +211,16 @@ def test_a_refresh_reads_only_the_files_that_changed(tmp_path):
     assert study.run("check").returncode == 0
     assert sum(path.exists() and path.stat().st_mtime_ns == written for path, written in staged.items()) == 2
     assert "GIRX" in study.private("select cells::varchar from scored_cohorts").to_csv()
+
+
+@pytest.mark.parametrize(("hosts", "cause"), [({8: 10, 9: 8, 10: 9}, "circle"), ({9: 8, 10: 9}, "items with grade 9")])
+def test_a_chain_of_grades_needs_an_end_and_common_items(tmp_path, hosts, cause):
+    text = """
+        grade,year,a1,a2,a3,b1,b2,b3
+        8,2014,1,0,1,,,
+        9,2014,1,1,0,,,
+        10,2014,,,,1,0,1
+    """
+    models = small(tmp_path, text, series=[{"grade": grade, "scale_grade": host} for grade, host in hosts.items()])
+    problems = models.problems()
+    assert problems and all(cause in problem for problem in problems)

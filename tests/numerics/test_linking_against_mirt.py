@@ -56,3 +56,22 @@ def test_fixed_population():
         assert scores.mean() == pytest.approx(wanted["eap_mean"], abs=2e-4)
         spread = spread_of_posterior_means(link.packed, found.items, Population())
         assert (spread.mean, spread.sd) == pytest.approx((scores.mean(), scores.std()), abs=1e-6)
+
+
+@pytest.mark.parametrize(("model", "file"), [("3pl", "guessing.csv"), ("rasch", "responses.csv")])
+def test_other_item_models(model, file):
+    names, cohorts = mirt_sample(file=file)
+    links, wanted = (
+        calibrate_chain(cohorts, Rules(model, population="normal", drift="keep")).links,
+        mirt_results("item_models.json")[model],
+    )
+    for link, theirs in zip(links, wanted["fcip"], strict=True):
+        assert (link.population.mean, link.population.sd) == pytest.approx((theirs["mean"], theirs["sd"]), abs=2e-4)
+        steps = item_steps(link.fit.items, None)
+        for place, item in enumerate(link.items):
+            own, values = steps.items == place, theirs["items"][names[item.number]]
+            ours = np.r_[steps.discriminations[own][0], steps.difficulties[own], steps.guessing[own][0]]
+            np.testing.assert_allclose(ours[: len(values)], values, atol=2e-3)
+    together = calibrate_concurrently(links).fit.populations
+    assert [population.mean for population in together] == pytest.approx(wanted["concurrent"]["means"], abs=2e-4)
+    assert [population.sd for population in together] == pytest.approx(wanted["concurrent"]["sds"], abs=2e-4)

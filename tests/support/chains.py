@@ -71,14 +71,14 @@ def with_weights(responses, weights):
 
 
 @cache
-def mirt_results():
-    return json.loads((REFERENCE / "results.json").read_text())
+def mirt_results(file="results.json"):
+    return json.loads((REFERENCE / file).read_text())
 
 
-def mirt_sample(weighted=False):
+def mirt_sample(weighted=False, file="responses.csv"):
     """The item names, and a cohort for each year with one form and missing scores wherever an item was not given."""
-    frame = pd.read_csv(REFERENCE / "responses.csv")
-    scores = frame.drop(columns=["year", "weight", "school"])
+    frame = pd.read_csv(REFERENCE / file)
+    scores = frame.drop(columns=["year", "weight", "school"], errors="ignore")
     cohorts = []
     for year, rows in frame.groupby("year"):
         given = scores.loc[rows.index].dropna(axis=1, how="all")

@@ -91,7 +91,8 @@ unit_tests:
           from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4), (5, 'new', 4))
               as years (year, scale_id, base_year)
       - input: ref('items_chosen_by_answers')
-        rows: [{cohort_id: "5", item: a}]
+        format: sql
+        rows: select '5' as cohort_id, 'a' as item
       - input: ref('item_statistics')
         format: csv
         rows: |
@@ -125,7 +126,8 @@ unit_tests:
               year::varchar as cohort_id
           from range(1, 7) as years (year)
       - input: ref('items_chosen_by_answers')
-        rows: [{cohort_id: "5", item: a}]
+        format: sql
+        rows: select '5' as cohort_id, 'a' as item
       - input: ref('probability_fits')
         format: sql
         rows: >

@@ -20,7 +20,9 @@ _SPECIAL_FORM_SHARE = 0.05
 _SEARCHED_PATTERNS = 3000
 _SAMPLED_PUPILS = 1000
 _FEWEST_OWN_TESTS = 30
-_COMPANION_SHARE = 0.7
+_LEAST_ANSWERED = 0.4  # of a fixed form
+_LARGE_BANK = 200
+_COMPANION_SHARE = 0.6
 
 
 def some_of(pupils: Indices) -> Indices:
@@ -28,24 +30,29 @@ def some_of(pupils: Indices) -> Indices:
     return pupils[:: len(pupils) // _SAMPLED_PUPILS + 1]
 
 
-def is_adaptive(is_given: Mask) -> bool:
-    """Whether each pupil had a test of their own, from (items, pupils). Skipping cannot give either sign of it."""
+def is_adaptive(is_given: Mask, blanks: str | None = None) -> bool:
+    """Whether each pupil had a test of their own, from (items, pupils)."""
     is_given = is_given[is_given.any(axis=1)]
     lengths = is_given.sum(axis=0)
-    if len(lengths) < _FEWEST_OWN_TESTS or 2 * np.count_nonzero(lengths == len(is_given)) > len(lengths):
+    if len(lengths) < _FEWEST_OWN_TESTS:
         return False
-    # Most tests are equally long, and yet they differ.
+    # Most tests are equally long, and yet they differ. Skipping cannot do that.
     usual = is_given[:, lengths == np.bincount(lengths).argmax()]
     if 2 * usual.shape[1] > len(lengths):
         return len(_distinct_patterns(usual)[0]) >= max(_FEWEST_OWN_TESTS, usual.shape[1] / 4)
-    if 2 * lengths.mean() > len(is_given):
+    if lengths.mean() > _LEAST_ANSWERED * len(is_given):
         return False
-    # Or a test is a small part of the bank, and its typical item has no companion that comes with it.
-    given = sparse.csr_array(is_given, dtype=np.int32)
-    exposures, together = given.sum(axis=1), given @ given.T
-    together.setdiag(0)
-    shares = together.max(axis=1).toarray() / exposures
-    return bool(np.median(shares.repeat(exposures)) < _COMPANION_SHARE)
+    # Or, in a large bank, the typical item has no companion that comes with it.
+    if len(is_given) > _LARGE_BANK:
+        given = sparse.csr_array(is_given, dtype=np.int32)
+        exposures, together = given.sum(axis=1), given @ given.T
+        together.setdiag(0)
+        if np.median((together.max(axis=1).toarray() / exposures).repeat(exposures)) < _COMPANION_SHARE:
+            return True
+    # Or any forms would be mostly blanks, and nobody has said that pupils skip.
+    forms = infer_forms(is_given)
+    cells = sum(is_given[:, rows].any(axis=1).sum() * len(rows) for rows in rows_by_number(forms, forms.max() + 1))
+    return blanks != "wrong" and bool(lengths.sum() < _LEAST_ANSWERED * cells)
 
 
 def infer_forms(is_given: Mask) -> Indices:

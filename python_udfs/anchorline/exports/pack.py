@@ -29,7 +29,7 @@ def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items
 
     rows = np.flatnonzero(took_part)
     rows = rows[_canonical_order(everyone, rows, cell_ids, has_ids)]
-    by_form = _forms(everyone, rows, settings.form_assignment)
+    by_form = _forms(everyone, rows, settings)
     rows = np.concatenate([rows[:0], *(members for _, members, _ in by_form)])
     pupils = everyone[rows]
 
@@ -110,13 +110,13 @@ def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple
     return cell_ids, cells
 
 
-def _forms(pupils: Pupils, rows: Indices, form_assignment: str) -> list[tuple[str, Indices, bool]]:
+def _forms(pupils: Pupils, rows: Indices, settings: SeriesSettings) -> list[tuple[str, Indices, bool]]:
     """The name and the rows of each form, and whether it is adaptive: stated ones by name, then others by size."""
 
     def adapts(members: Indices) -> bool:
-        if form_assignment != "auto":
-            return form_assignment == "adaptive"
-        return is_adaptive(as_array(of_pupils(pupils.cells, some_of(members))) >= NOT_REACHED)
+        if settings.form_assignment != "auto":
+            return settings.form_assignment == "adaptive"
+        return is_adaptive(as_array(of_pupils(pupils.cells, some_of(members))) >= NOT_REACHED, settings.blanks)
 
     stated = _one_spelling(pupils.named.get("form") or Column.constant("", len(pupils)))
     forms = []

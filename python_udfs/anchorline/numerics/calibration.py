@@ -21,7 +21,7 @@ from anchorline.numerics.populations import Population
 
 RUNAWAY_SLOPE = 12.0
 _TOLERANCE = 1e-8  # on the squared length of the gradient, measured in standard errors
-_ROUGH_TOLERANCE = 1.0  # for a fit that only guides the next
+_ROUGH_TOLERANCE = 0.2  # for a fit that only guides the next
 _MOST_PASSES = 1000
 _MEMORY = 20
 _LONGEST_STEP = 1.0

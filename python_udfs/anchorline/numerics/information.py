@@ -15,7 +15,7 @@ from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.expectation import Expectation, PackedCohort
 from anchorline.numerics.items import Items
 from anchorline.numerics.likelihood import PackedScores
-from anchorline.numerics.matrices import Matrix, approximate
+from anchorline.numerics.matrices import Matrix, Multiply, approximate, find_patterns, unit_columns
 from anchorline.numerics.populations import Population
 from anchorline.numerics.pupil_gradients import PupilGradients
 from anchorline.numerics.sampling import Sampling
@@ -61,8 +61,12 @@ def measure_information(
     else:
         fisher = expectation.item_information, expectation.population_information(population)
         metric = (_block_diagonal(pupils, *fisher, whole) + prior).near + 1e-4 * sparse.eye_array(pupils.size)
-        observed = complete - _sparse_missing_information(cohort, pupils, metric) + prior
-        variance = observed if sampling.is_simple else _sparse_variance(cohort, pupils, sampling, metric) + prior
+        missing = *_sparse_missing_information(cohort, pupils), metric
+        # The inverse magnifies these directions, so the variance must be exact along them too.
+        patterns = find_patterns(*missing, _scale_directions(pupils, has_prior))
+        variance = observed = complete - approximate(*missing, patterns) + prior
+        if not sampling.is_simple:
+            variance = approximate(*_sparse_variance(cohort, pupils, sampling), metric, patterns) + prior
     return Information(observed, variance, gradient_vector(items, population, expectation, has_prior))
 
 
@@ -112,7 +116,16 @@ def _design_variance(cohort: PackedCohort, pupils: PupilGradients, sampling: Sam
     return Matrix.of(variance + unit_totals.T @ unit_totals)
 
 
-def _sparse_missing_information(cohort: PackedCohort, pupils: PupilGradients, metric: sparse.csr_array) -> Matrix:
+def _scale_directions(pupils: PupilGradients, is_new: Flags) -> Floats:
+    """The population's parameters, and a shift and a stretch of the new items and of the others."""
+    items = pupils.items
+    stretch = items.parameters * (np.arange(items.parameters.shape[1]) == 0)
+    moves = [move * own[:, None] for move in (items.difficulty_direction, stretch) for own in (is_new, ~is_new)]
+    of_items = np.pad(np.array(moves)[:, items.has_parameter], [(0, 0), (0, len(pupils.population_rows))]).T
+    return np.hstack([unit_columns(pupils.size, pupils.population_rows), of_items[:, of_items.any(axis=0)]])
+
+
+def _sparse_missing_information(cohort: PackedCohort, pupils: PupilGradients) -> tuple[sparse.csr_array, Multiply]:
     forms = cohort.other_forms + [
         (each.number, each.form, PackedScores.pack(each.form, pupils.items)) for each in cohort.complete_forms
     ]
@@ -121,12 +134,12 @@ def _sparse_missing_information(cohort: PackedCohort, pupils: PupilGradients, me
     def multiply(vectors: Floats) -> Floats:
         return np.sum([terms.T @ (terms @ vectors.astype(np.float32)) for terms, _ in parts], axis=0, dtype=float)
 
-    return approximate(_within_items(pupils, parts), multiply, metric, pupils.population_rows)
+    return _within_items(pupils, parts), multiply
 
 
 def _sparse_variance(
-    cohort: PackedCohort, pupils: PupilGradients, sampling: Sampling, metric: sparse.csr_array
-) -> Matrix:
+    cohort: PackedCohort, pupils: PupilGradients, sampling: Sampling
+) -> tuple[sparse.csr_array, Multiply]:
     parts = [
         pupils.as_sparse(number, form, PackedScores.pack(form, pupils.items), form.weights, np.s_[:1])
         for number, form in enumerate(cohort.responses.forms)
@@ -138,7 +151,7 @@ def _sparse_variance(
         unit_totals = sampling.centred(loadings @ (gradients @ vectors))
         return gradients.T @ (loadings.T @ sampling.centred(unit_totals, is_transposed=True))
 
-    return approximate(_within_items(pupils, parts), multiply, metric, pupils.population_rows)
+    return _within_items(pupils, parts), multiply
 
 
 def _within_items(pupils: PupilGradients, parts: list[tuple[sparse.csr_array, Floats]]) -> sparse.csr_array:

@@ -18,6 +18,7 @@ from anchorline.numerics.arrays import Floats, Integers
 
 _PATTERNS = 24
 _POWER_STEPS = 2
+Multiply = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -142,22 +143,29 @@ class Matrix:
         if self.left.shape[1] <= 4 * (_PATTERNS + len(exact_rows)):
             return self
         metric = sparse.diags_array(np.abs(self.diagonal()) + 1e-12, format="csr")
-        return approximate(self.near, lambda vectors: self @ vectors, metric, np.array(exact_rows, int))
+        known = self.near, self.__matmul__, metric
+        return approximate(*known, find_patterns(*known, unit_columns(len(self.left), exact_rows)))
 
 
-def approximate(near: Any, multiply: Callable[[Floats], Floats], metric: Any, exact_rows: Integers) -> Matrix:
-    """A symmetric matrix that is known by its products, as `near` plus the patterns that are strongest against
-    the block-diagonal `metric`. It is exact along those patterns and in `exact_rows`."""
-    size = near.shape[0]
-    inverse, units = _invert_blocks(metric)[0], np.zeros((size, len(exact_rows)))
-    units[exact_rows, np.arange(len(exact_rows))] = 1
-    patterns = np.random.default_rng(0).normal(size=(size, _PATTERNS)) * np.sqrt(inverse.diagonal())[:, None]
+def find_patterns(near: Any, multiply: Multiply, metric: Any, wanted: Floats) -> Floats:
+    """The `wanted` columns, and the directions in which a symmetric matrix that is known by its products departs
+    most from `near`. They come orthonormal under the block-diagonal `metric`, which also says what is much."""
+    inverse = _invert_blocks(metric)[0]
+    patterns = np.random.default_rng(0).normal(size=(near.shape[0], _PATTERNS)) * np.sqrt(inverse.diagonal())[:, None]
     for _ in range(_POWER_STEPS):
         patterns = np.linalg.qr(inverse @ (multiply(patterns) - near @ patterns))[0]
-    patterns = np.linalg.qr(np.hstack([units, patterns]))[0]
-    patterns = np.linalg.solve(np.linalg.cholesky(patterns.T @ (metric @ patterns)), patterns.T).T
+    patterns = np.linalg.qr(np.hstack([wanted, patterns]))[0]
+    return np.linalg.solve(np.linalg.cholesky(patterns.T @ (metric @ patterns)), patterns.T).T
+
+
+def approximate(near: Any, multiply: Multiply, metric: Any, patterns: Floats) -> Matrix:
+    """That matrix, exact along the patterns and `near` across them."""
     images, duals = multiply(patterns) - near @ patterns, metric @ patterns
     return Matrix(near, np.hstack([images - duals @ (patterns.T @ images), duals]), np.hstack([duals, images]))
+
+
+def unit_columns(size: int, rows: Integers | Sequence[int]) -> Floats:
+    return np.equal.outer(np.arange(size), rows).astype(float)
 
 
 def quadratic_forms(columns: Matrix, matrix: Matrix) -> Floats:

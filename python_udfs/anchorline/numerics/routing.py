@@ -16,9 +16,10 @@ from scipy.special import expit, xlogy
 from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.responses import MISSING, Form, Responses
 
-_CLEAR_EVIDENCE = 10.0
-_DOUBTFUL_EVIDENCE = 6.0
+_CLEAR_EVIDENCE = 6.0
+_DOUBTFUL_EVIDENCE = 2.0
 _STEEPEST = 3.0  # log odds for each error of measurement; a cut in true ability gives about 2
+_MOST_DOUBT = 0.25  # the share of the entropy that a steep slope may leave
 _FEWEST_PUPILS = 10
 _MOST_PUPILS = 2000  # of a form
 
@@ -27,7 +28,7 @@ _MOST_PUPILS = 2000  # of a form
 class Routes:
     families: Integers  # of each form; routing joins the forms of a family
     evidence: float = np.nan  # for routing, in the clearest pair of forms: twice a log Bayes factor, by BIC
-    is_doubtful: bool = False  # two families might be one
+    is_doubtful: bool = False  # there is some evidence, but not enough
 
     @property
     def is_routed(self) -> Flags:
@@ -52,8 +53,10 @@ def find_routes(responses: Responses, slopes: Floats, form_assignment: str) -> R
         # Forms whose pupils score alike on what they share were neither routed nor tracked.
         if (means[first] - means[second])[shared].sum() ** 2 > variances[[first, second]][:, shared].sum() / 2:
             evidence[first, second] = _routing_evidence(responses.forms[first], responses.forms[second], shared, slopes)
-    families = sparse.csgraph.connected_components(evidence > _CLEAR_EVIDENCE, directed=False)[1]
-    is_doubtful = bool((evidence[families != families[:, None]] > _DOUBTFUL_EVIDENCE).any())
+    # In a test that is known to route, any evidence will do for the other pairs.
+    least = 0 if evidence.max() > _CLEAR_EVIDENCE else np.inf
+    families = sparse.csgraph.connected_components(evidence > least, directed=False)[1]
+    is_doubtful = bool(_DOUBTFUL_EVIDENCE < evidence.max() <= _CLEAR_EVIDENCE)
     return Routes(families.astype(np.int64), evidence.max(), is_doubtful)
 
 
@@ -85,24 +88,27 @@ def _routing_evidence(first: Form, second: Form, shared: Integers, slopes: Float
     is_odd, terms = np.arange(len(scores)) % 2 == 1, np.c_[scores, np.ones(len(scores))]
     on_odd, on_even = (in_errors(_logistic(terms[own], is_second[own])[0][:-1]) for own in (is_odd, ~is_odd))
     predictors = in_errors(np.ones(len(shared))), in_errors(slopes[shared]), np.where(is_odd, on_even, on_odd)
-    direction = np.sign(total @ is_second)
-    ranks = np.argsort(np.argsort(-direction * _logistic(terms, is_second)[0][:-1]))
+    coefficients, by_item = _logistic(terms, is_second)
+    by_item -= len(shared) / 2  # what chance gives it
+    ranks = np.argsort(np.argsort(-np.sign(total @ is_second) * coefficients[:-1]))
     sizes = range(1, len(shared) + 1)
     size = max(sizes, key=lambda size: _best_cut(*_in_order(scores @ (ranks < size), is_second))[0])
-    on_some = _sharpness(in_errors((ranks < size).astype(float)), is_second) - 2 * math.log(
+    on_some = _sharpness(in_errors((ranks < size).astype(float)), is_second, by_item) - 2 * math.log(
         math.comb(len(shared), size)
     )
-    return max(on_some, *(_sharpness(predictor, is_second) for predictor in predictors))
+    return max(on_some, *(_sharpness(predictor, is_second, by_item) for predictor in predictors))
 
 
-def _sharpness(predictor: Floats, outcome: Floats) -> float:
-    """The evidence for cuts in the predictor, or for a slope steeper than tracking can give, over a gentle curve."""
+def _sharpness(predictor: Floats, outcome: Floats, by_item: float) -> float:
+    """The evidence for cuts in the predictor, or for a slope steeper than tracking can give, over a gentle curve.
+    `by_item` is the log-likelihood of the curve in which some items favour one track."""
     cost, ones = np.log(len(outcome)) / 2, np.ones((len(outcome), 1))
     (slope, _), straight = _logistic(np.c_[predictor, ones], outcome)
-    if abs(slope) > _STEEPEST:
+    # Items that favour one track can make a slope steep too, but then leave most pupils in doubt.
+    if abs(slope) > _STEEPEST and straight > _MOST_DOUBT * _flat(outcome.sum(), len(outcome)):
         gentle = _logistic(ones, outcome, np.sign(slope) * _STEEPEST * predictor)[1]
     else:
-        gentle = _logistic(np.vander(predictor / (predictor.std() or 1), 4), outcome)[1]
+        gentle = max(by_item, _logistic(np.vander(predictor / (predictor.std() or 1), 4), outcome)[1])
 
     values, outcome = _in_order(predictor, outcome)
     one_cut, at = _best_cut(values, outcome)

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers
+from anchorline.numerics.calibration import Fit
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import Cohort
 from anchorline.numerics.linking.scaling import LinkFailure, Scaling
@@ -23,6 +24,7 @@ from anchorline.numerics.routing import Routes, find_routes
 from anchorline.numerics.sampling import Sampling
 
 ENOUGH_EVIDENCE = 6.0  # "strong", on their scale
+_HOPELESS = -30.0  # for a rough fit, which then need not be finished
 _MOST_STRATA = 40
 _PUPILS_TO_SHOW_GUESSING = 10_000  # on a fixed form; more would only cost time
 _MOVE_THAT_MATTERS = 0.01
@@ -42,20 +44,28 @@ def choose_item_model(scaling: Scaling) -> Choice:
     """For a base year that is calibrated under the 2PL. Skew looks like guessing, so both models may have a shape."""
     if not (scaling.items.top_scores == 1).any():
         return Choice("2pl", "design")
-    plain = _thinned(scaling)
     try:
-        if plain is not scaling or not plain.population.shape:
-            plain = _tried(plain, plain.population.with_shape())
-        guessing = copy(plain)
-        guessing.rules = replace(plain.rules, item_model="3pl")
-        guessing.restart(plain.items.top_scores == 1, is_held=False)
-        guessing.calibrate()
-        fit, simplicity = _gains(guessing, plain)
-        # Laplace's method flatters the 3PL where items have few pupils, so that must also fit better.
-        evidence = fit + min(simplicity, ENOUGH_EVIDENCE)
+        evidence = _guessing_evidence(_thinned(scaling))
     except LinkFailure:
         evidence = np.nan
     return Choice("3pl" if evidence > ENOUGH_EVIDENCE else "2pl", "evidence", evidence)
+
+
+def _guessing_evidence(plain: Scaling) -> float:
+    guessing = copy(plain)
+    guessing.rules, guessing.population = replace(plain.rules, item_model="3pl"), plain.population.with_shape()
+    guessing.restart(plain.items.top_scores == 1, is_held=False)
+    rough = guessing.refit(guessing.items, is_rough=True)
+    if rough.has_converged:
+        guessing.items, guessing.population = rough.items, rough.populations[0]
+        if (gain := _gain_in_fit(rough, plain)) < _HOPELESS:
+            return gain
+    guessing.calibrate()
+    fit, simplicity = _gains(
+        guessing, plain if plain.population.shape else _tried(plain, plain.population.with_shape())
+    )
+    # Laplace's method flatters the 3PL where items have few pupils, so that must also fit better.
+    return fit + min(simplicity, ENOUGH_EVIDENCE)
 
 
 def choose_population(scaling: Scaling, errors: ChainErrors) -> tuple[Scaling, Routes, Choices]:
@@ -135,28 +145,35 @@ def _search_cost(chosen: int, count: int) -> float:
 
 @dataclass(frozen=True)
 class _ScoreTest:
-    """Of parameters with a standard normal prior that stood at 0, as pupils of equal weight would give it."""
+    """Of parameters with a standard normal prior that stood at 0."""
 
     gradient: Floats
     information: Floats  # the data's own
-    from_bank: Floats  # what the errors of the held items add to the gradient's variance
+    variance: Floats  # of the gradient, from the sampling of pupils and the errors of the held items
 
     @classmethod
     def of(cls, scaling: Scaling, rows: Integers, errors: ChainErrors) -> _ScoreTest:
-        gradient, information, pulls = scaling.linear.score_test(rows)
-        effect, from_bank = _design_effect(scaling), errors.expected_of_held(scaling.held_items, pulls)
-        return cls(gradient / effect, (information - np.eye(len(rows))) / effect, from_bank / effect**2)
+        linear, prior = scaling.linear, np.eye(len(rows))
+        moves, measured = linear.adapted(rows), linear.information
+        pulls = measured.observed @ moves
+        variance = _made_positive(moves.T @ (measured.gradient_variance @ moves) - prior)
+        variance += errors.expected_of_held(scaling.held_items, linear.from_held.T @ pulls)
+        return cls(measured.gradient[rows], _made_positive(moves.T @ pulls - prior), variance)
 
     def evidence(self, rows: Integers | slice) -> float:
-        roots, vectors = np.linalg.eigh(self.information[rows][:, rows])
-        # Far from the truth the likelihood need not curve downwards.
-        roots, gradient = np.abs(roots) + 1e-3, self.gradient[rows] @ vectors
-        by_chance = np.diag(roots) + vectors.T @ self.from_bank[rows][:, rows] @ vectors
+        gradient, information = self.gradient[rows], self.information[rows][:, rows]
+        by_chance = self.variance[rows][:, rows]
         simpler, richer = (
             gradient @ np.linalg.solve(variance, gradient) + np.linalg.slogdet(variance)[1]
-            for variance in (by_chance, by_chance + np.diag(roots**2))
+            for variance in (by_chance, by_chance + information @ information)
         )
         return float(simpler - richer)
+
+
+def _made_positive(information: Floats) -> Floats:
+    """Far from the truth the likelihood need not curve downwards."""
+    roots, vectors = np.linalg.eigh(information)
+    return vectors * (np.abs(roots) + 1e-3) @ vectors.T
 
 
 def _confirmed(scaling: Scaling, richer: Population, promise: float, cost: float = 0) -> tuple[Scaling, float]:
@@ -189,18 +206,18 @@ def _gains(richer: Scaling, simpler: Scaling) -> tuple[float, float]:
         simpler.exclude_as(richer)
         simpler.calibrate()
 
-    def parts(scaling: Scaling) -> Floats:
+    def simplicity(scaling: Scaling) -> float:
         precisions = scaling.items.prior(~scaling.is_held)[2][scaling.items.is_guessing & ~scaling.is_held[:, None]]
-        simplicity = np.log(precisions).sum() - scaling.linear.log_determinant
-        return np.array([2 * (scaling.fit.log_likelihood + scaling.fit.log_prior), simplicity])
+        return np.log(precisions).sum() - scaling.linear.log_determinant
 
-    fit, simplicity = parts(richer) - parts(simpler)
-    return fit / _design_effect(simpler), simplicity
+    return _gain_in_fit(richer.fit, simpler), simplicity(richer) - simplicity(simpler)
 
 
-def _design_effect(scaling: Scaling) -> float:
-    """Kish's, of the weights."""
-    return float(np.mean(scaling.responses.weights**2) / np.mean(scaling.responses.weights))
+def _gain_in_fit(richer: Fit, simpler: Scaling) -> float:
+    """Weights average 1, but uneven ones are worth fewer pupils (Kish's design effect)."""
+    design_effect = np.mean(simpler.responses.weights**2) / np.mean(simpler.responses.weights)
+    of_data = (richer.log_likelihood - simpler.fit.log_likelihood) / design_effect
+    return 2 * float(of_data + richer.log_prior - simpler.fit.log_prior)
 
 
 def _thinned(scaling: Scaling) -> Scaling:
@@ -212,6 +229,8 @@ def _thinned(scaling: Scaling) -> Scaling:
     thinned = Scaling(Cohort(0, responses, Sampling.of_pupils(responses.weights)), {}, scaling.rules, None)
     if scaling.population.strata:
         thinned.population = thinned.population.with_strata(np.array(scaling.population.strata), responses.form_weights)
+    thinned.population = replace(thinned.population, shape=scaling.population.shape)
+    thinned.calibrate()
     return thinned
 
 

@@ -84,9 +84,9 @@ def largest_chance_z(anchor_count: int) -> float:
 
 
 def measure_displacements(
-    fit: Fit, linear: LinearFit, held_covariance: Matrix, has_prior: Flags, refit: Callable[[Items], Fit]
+    fit: Fit, linear: LinearFit, held_covariance: Matrix, has_prior: Flags, refit: Callable[[Items, bool], Fit]
 ) -> Displacements:
-    """A score test for each anchor, which allows for the error of the banked values."""
+    """A score test for each anchor, which allows for the error of the banked values. `refit` may be rough."""
     held = np.unique(linear.row_items[linear.held])
     harder = linear.harder[linear.held, held]
     contrasts, pull = linear.from_held @ harder, linear.held_information @ harder
@@ -94,14 +94,15 @@ def measure_displacements(
     variances = quadratic_forms(contrasts, linear.information.gradient_variance)
     errors = np.sqrt(np.abs(variances + quadratic_forms(pull, held_covariance)))
     result = Displacements(held, pressures / stiffness, errors / stiffness, pressures / errors)
+    are_many = len(held) > _MANY_ANCHORS
 
     def pressures_after(shifts: Floats) -> Floats:
-        moved = refit(fit.items.harder_by(np.bincount(held, shifts, len(fit.items)).astype(float)))
+        moved = refit(fit.items.harder_by(np.bincount(held, shifts, len(fit.items)).astype(float)), are_many)
         gradient = gradient_vector(moved.items, moved.populations[0], moved.expectations[0], has_prior)
         return gradient @ contrasts[: len(gradient), :]
 
     is_far = (np.abs(result.z) > 2) & (np.abs(result.values) > _ONE_STEP_REACH)
-    turns = [is_far] if len(held) > _MANY_ANCHORS else [np.arange(len(held)) == at for at in np.flatnonzero(is_far)]
+    turns = [is_far] if are_many else [np.arange(len(held)) == at for at in np.flatnonzero(is_far)]
     for chosen in turns:
         result.values[chosen] = _solve(chosen, pressures[chosen], stiffness[chosen], pressures_after)
     return result

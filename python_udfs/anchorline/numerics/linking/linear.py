@@ -10,7 +10,7 @@ import numpy as np
 from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.information import Information
 from anchorline.numerics.items import Items
-from anchorline.numerics.matrices import Matrix
+from anchorline.numerics.matrices import Matrix, unit_columns
 from anchorline.numerics.populations import Population
 
 
@@ -57,12 +57,10 @@ class LinearFit:
         """(held, held), once the free parameters have adapted."""
         return self.from_held.T @ (self.information.observed @ self.from_held)
 
-    def score_test(self, rows: Integers) -> tuple[Floats, Floats, Floats]:
-        """The gradient and the information of parameters that stood still, once the free ones have adapted; and
-        (held, rows), how errors in the held rows pull on that gradient."""
-        columns = self.information.observed[:, rows].array()
-        information = columns[rows] - columns.T @ (self.from_gradient @ columns)
-        return self.information.gradient[rows], information, self.from_held.T @ columns
+    def adapted(self, rows: Integers) -> Floats:
+        """(rows of the fit, these rows): moves of parameters that stood still, with the free ones following."""
+        moves = unit_columns(len(self.information.gradient), rows)
+        return moves - self.from_gradient @ (self.information.observed @ moves)
 
 
 def spreading(rows: Integers, tied: Integers, size: int, whole: bool) -> Matrix:

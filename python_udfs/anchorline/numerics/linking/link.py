@@ -17,6 +17,7 @@ from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.linear import LinearFit
 from anchorline.numerics.linking.scaling import FEWEST_ANCHORS, AnchorCheck, LinkFailure, Scaling
 from anchorline.numerics.populations import Population
+from anchorline.numerics.routing import Routes
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,18 @@ def link_cohort(
     start: Population | None,
 ) -> Link:
     """`item_model` is None when this cohort is to choose it. `start` is as for `Scaling`."""
-    rules = replace(rules, item_model=item_model.choice if item_model else "2pl")
-    scaling = Scaling(cohort, bank, rules, start)
-    scaling.drop_needless_guessing()
-    scaling, routes, choices = choose_population(scaling, errors)
+
+    def scaled(model: str) -> tuple[Scaling, Routes, Choices]:
+        fresh = Scaling(cohort, bank, replace(rules, item_model=model), start)
+        fresh.prepare_guessing()
+        return choose_population(fresh, errors)
+
+    scaling, routes, choices = scaled(item_model.choice if item_model else "2pl")
     item_model = item_model or choose_item_model(scaling)
-    if item_model.choice != rules.item_model:
-        scaling.rules = replace(rules, item_model=item_model.choice)
-        scaling.restart(scaling.items.top_scores == 1, is_held=False)
-        scaling.drop_needless_guessing()
-        scaling, routes, choices = choose_population(scaling, errors)
+    if item_model.choice != scaling.rules.item_model:
+        scaling, routes, choices = scaled(item_model.choice)
+    if rules.population == "auto" and scaling.drop_needless_guessing():
+        scaling.calibrate()
     if _free_drifted(scaling, errors):
         # A drifted anchor can pass for a shape, or hide one.
         scaling, routes, choices = choose_population(scaling, errors)

@@ -103,14 +103,19 @@ class Scaling:
         places = np.flatnonzero(~np.isin(self.numbers, other.numbers)).tolist()
         self._exclude({place: other.excluded[self.numbers[place]] for place in places})
 
-    def drop_needless_guessing(self) -> None:
-        """Judged with a shape allowed for, if it may have one, since a long lower tail hides guessing."""
+    def prepare_guessing(self) -> None:
+        """A first round of `drop_needless_guessing`, with any shape allowed for: a long lower tail hides guessing."""
         if self.items.is_guessing[~self.is_held].any():
             self.population = self.population.with_shape() if self.rules.population == "auto" else self.population
             self._fit_scalable_items(is_rough=True)
-            found = self.fit.expectations[0]
-            has_none = self.items.has_no_guessing(found.item_gradient, found.item_information)
-            self.items = self.items.without_guessing(has_none & ~self.is_held)
+            self.drop_needless_guessing()
+
+    def drop_needless_guessing(self) -> bool:
+        """From the new items of the last fit. True if there was any."""
+        found = self.fit.expectations[0]
+        has_none = self.items.has_no_guessing(found.item_gradient, found.item_information) & ~self.is_held
+        self.items = self.items.without_guessing(has_none)
+        return bool(has_none.any())
 
     def calibrate(self, spare: Population | None = None) -> None:
         """Fits the items and the population. The information has rows for a shape, used or not, and for the strata of
