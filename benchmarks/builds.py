@@ -16,7 +16,7 @@ from pathlib import Path
 import duckdb
 import yaml
 from calibration import seconds_for_mirt_to_link_one_cohort
-from studies import PUPILS, Shape, write_study
+from studies import PUPILS, Shape, write_adaptive_study, write_study
 
 from anchorline.project import PROJECT
 
@@ -101,6 +101,7 @@ def national_work(root, empty_again):
     yield row("national, nothing changed", "empty dbt project, run again", build(study), empty_again)
     _forget(study)
     yield row("national, by plain dbt", "the command", plain_dbt(study), full)
+    yield from model_choice(root, study)
 
     _forget(study)
     newest = list(study.glob(f"exports/*_{2013 + NATIONAL.years}.csv"))
@@ -114,9 +115,23 @@ def national_work(root, empty_again):
     for case, shape in {
         "national, 2,500 schools and 350 municipalities": Shape(schools=2500),
         "national, graded items and 5% missing": Shape(is_graded=True, missing=0.05),
+        "national, with guessing": Shape(guessing=0.2),
         "national, 20 booklets a year and no form column": Shape(items=170, has_booklets=True),
     }.items():
         yield row(case, "the full build", build_once(root, shape), full)
+
+
+def model_choice(root, study):
+    """The quickest of three builds each way, in turn, since the difference is smaller than a build's variation."""
+    costs = {"": [], "{item_model: 2pl, population: normal, drift: large}": []}
+    for settings in [*reversed(costs)] * 3:
+        _forget(study)
+        (study / "anchorline.yml").write_text(settings)
+        costs[settings].append(build(study))
+    auto, pinned = (min(own, key=lambda cost: cost.seconds) for own in costs.values())
+    yield row("national, the model chosen by evidence", "the model pinned", auto, pinned)
+    adaptive = write_adaptive_study(root / "adaptive")
+    yield row("adaptive: 2 years, 40 of 3,000 items each", "national", build(adaptive), auto)
 
 
 def other_inputs(root):

@@ -1,8 +1,10 @@
 """Study folders of simulated exports, by default of national size: 48 cohorts and 144 million responses."""
 
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -12,6 +14,9 @@ import yaml
 from anchorline.commands.demo import score_columns
 from anchorline.numerics.responses import MISSING
 from anchorline.numerics.simulation import AnchorDesign, draw_series
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support import designs
 
 PUPILS = int(os.environ.get("BENCHMARK_PUPILS", 60_000))
 
@@ -23,6 +28,7 @@ class Shape:
     pupils: int = PUPILS
     items: int = 50
     is_graded: bool = False
+    guessing: float = 0
     missing: float = 0
     has_booklets: bool = False
     schools: int = 0
@@ -43,11 +49,19 @@ def write_study(folder, shape):
     return folder
 
 
+def write_adaptive_study(folder):
+    (folder / "exports").mkdir(parents=True)
+    design = designs.adaptive(np.random.default_rng(0), PUPILS, bank_size=3000, length=40)
+    for year, rows in design.frames(is_long=True).items():
+        rows.to_csv(folder / "exports" / f"{year}.csv", index=False)
+    return folder
+
+
 def _write_series(folder, shape, number):
     rng = np.random.default_rng(number)
     anchor_pupils = max(shape.pupils * 7 // 120, min(1000, shape.pupils // 2))
     design = AnchorDesign(
-        shape.items, shape.items * 2 // 5, anchor_pupils, 5, 12, "graded" if shape.is_graded else "gpcm"
+        shape.items, shape.items * 2 // 5, anchor_pupils, 5, 12, "graded" if shape.is_graded else "gpcm", shape.guessing
     )
     abilities = [rng.normal(year % 8 * 0.06, 1 + year % 8 * 0.02, shape.pupils) for year in range(shape.years)]
     series = draw_series(rng, design, abilities)

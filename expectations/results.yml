@@ -4,7 +4,8 @@ checks:
     arguments: {column: problem, value_set: [not_converged]}
     message: >-
       The calibration of {year} in {series} did not converge. Look for items that nearly every pupil gets right or
-      wrong, or that repeat another item, and set `use` to `no` for them in items.csv.
+      wrong, or that repeat another item, and set `use` to `no` for them in items.csv. Failing that, set `item_model: 2pl`
+      and `population: normal` in anchorline.yml.
 
   - profile: link_failures
     expectation: expect_column_values_to_not_be_in_set

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.densities import NORMAL_CURVES, Densities, basis, density_on_grid, fit_densities
+from anchorline.numerics.cumulative import read_cumulative
+from anchorline.numerics.densities import NORMAL_CURVES, Densities, basis, fit_densities
 from anchorline.numerics.grouping import Grouping
 from anchorline.numerics.items import Items
 from anchorline.numerics.likelihood import likelihoods
@@ -19,8 +20,8 @@ from anchorline.numerics.sampling import GroupVariances, Sampling
 _FINE_POINTS = 500  # of the grid that percentiles are read from
 _FARTHEST_MEAN = 4.5  # cohort SDs; a group beyond it has only perfect or only zero scores
 _SHAPE_REACH = 4.0  # cohort SDs
+_LEAST_DEPARTURE = -15.0  # so that a group can lie even where the cohort has nobody
 _OWN_GRID = np.linspace(-8, 8, 65)  # in a group's own SDs
-_MOST_TAKEN_UP = 0.9  # of a figure's sampling variance, by a bend that is negative
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,8 @@ class CohortDistributions:
         bent, least = (shape_loadings[..., 2:] @ self._bend[:, None] * shape_loadings[..., 2:]).sum(axis=3)
         for variances in (spread.variances, base_variances):
             # The bumps start from the fitted shape, and the influences take that as given.
-            variances[:, 1:] = np.maximum(variances[:, 1:], least)
-            variances[:, 1:] += np.maximum(bent, -variances[:, 1:] * _MOST_TAKEN_UP)
+            # A negative bend would rest wholly on the cohort being normal, so it narrows nothing.
+            variances[:, 1:] = np.maximum(variances[:, 1:], least) + bent.clip(min=0)
         is_near = np.abs(moments[:, 0] - self._population.mean) < _FARTHEST_MEAN * self._population.sd
         return GroupFigures(
             np.hstack([moments[:, :1], of_shape.values]),
@@ -121,7 +122,8 @@ class CohortDistributions:
     def _departures(self, z: Floats) -> Floats:
         """(strata, z): the population's log density less the normal's. Far out, a group's tails are its own."""
         z, population = z.clip(-_SHAPE_REACH, _SHAPE_REACH), self._population
-        return population.log_densities(population.mean + population.sd * z) + z * z / 2
+        log_densities = population.log_densities(population.mean + population.sd * z) + np.log(population.sd)
+        return np.maximum(log_densities + z * z / 2, _LEAST_DEPARTURE)
 
     def _fit(self, grouping: Grouping, bumps: Floats) -> tuple[Densities, Densities]:
         cohort = self._likelihoods, self._weights, self._strata, self._z, self._departures(self._z)
@@ -143,7 +145,7 @@ class CohortDistributions:
         """The mean and the SD."""
         variance = -0.5 / normal.coefficients[:, 1:]
         z = normal.coefficients[:, :1] * variance + np.sqrt(variance) * _OWN_GRID
-        departures = np.stack([np.interp(z, self._fine_z, own - own.max()) for own in self._fine_departures], axis=1)
+        departures = np.stack([np.interp(z, self._fine_z, own) for own in self._fine_departures], axis=1)
         masses = np.exp(departures - _OWN_GRID**2 / 2)
         powers = masses @ np.stack([z, z * z, z * z * z, (z * z) ** 2], axis=2) / masses.sum(axis=2, keepdims=True)
         # (groups, strata, z or its square, curves)
@@ -151,7 +153,7 @@ class CohortDistributions:
         weights = self._stratum_weights(grouping)
         shares = weights / weights.sum(axis=1, keepdims=True)
         overall = np.einsum("gs,gsk->gk", shares, powers[..., :2])
-        mean, sd = overall[:, 0], np.sqrt(overall[:, 1] - overall[:, 0] ** 2)
+        mean, sd = overall[:, 0], np.sqrt(np.maximum(overall[:, 1] - overall[:, 0] ** 2, 1e-12))
         to_moments = self._population.sd * np.array([[1 + 0 * sd, 0 * sd], [-mean / sd, 0.5 / sd]]).transpose(2, 0, 1)
         return _Figures(
             np.c_[mean, sd] * self._population.sd + [self._population.mean, 0],
@@ -166,7 +168,7 @@ class CohortDistributions:
         mean, sd, z = self._population.mean, self._population.sd, self._fine_z
         weights = self._stratum_weights(grouping)
         shares = weights / weights.sum(axis=1, keepdims=True)
-        places, by_stratum, heights, derivatives = _read_cumulative(
+        places, by_stratum, heights, derivatives = read_cumulative(
             basis(z), self._fine_departures, shaped.coefficients, shares, z, percentiles, (cuts - mean) / sd
         )
         theta, density = mean + sd * places, heights[..., None] / sd
@@ -240,50 +242,3 @@ def _multiply_by_group(
                     total += factors[group, figure, curve] * gradients[pupil, curve]
                 result[pupil, figure] = total
     return result
-
-
-@kernel
-def _read_cumulative(
-    curves: Floats, departures: Floats, coefficients: Floats, mixes: Floats, z: Floats, ranks: Floats, cuts: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """At each rank and then each cut: z, each stratum's share below, the density, and the derivatives of the share
-    below. `mixes` are the strata's shares of each group."""
-    (group_count, size), step, count = coefficients.shape, z[1] - z[0], len(ranks) + len(cuts)
-    places, heights = np.empty((group_count, count)), np.empty((group_count, count))
-    below, derivatives = np.empty((group_count, count, len(departures))), np.empty((group_count, count, size))
-    # Each point's mass is spread evenly over its cell; row n sums the cells before cell n.
-    own_shares = np.zeros((len(departures), len(z) + 1))
-    for group in range(group_count):
-        masses, shares, sums = np.zeros(len(z)), np.zeros(len(z) + 1), np.zeros((len(z) + 1, size))
-        for stratum in range(len(departures)):
-            if mixes[group, stratum] > 0:
-                own, means = density_on_grid(curves, departures[stratum], coefficients[group])
-                for cell in range(len(z)):
-                    mass = mixes[group, stratum] * own[cell]
-                    masses[cell] += mass
-                    own_shares[stratum, cell + 1] = own_shares[stratum, cell] + own[cell]
-                    for curve in range(size):
-                        sums[cell + 1, curve] += mass * (curves[curve, cell] - means[curve])
-        for cell in range(len(z)):
-            shares[cell + 1] = shares[cell] + masses[cell]
-            for curve in range(size):
-                sums[cell + 1, curve] += sums[cell, curve]
-        for figure in range(count):
-            if figure < len(ranks):
-                cell = 0
-                while cell < len(z) - 1 and shares[cell + 1] < ranks[figure]:
-                    cell += 1
-                part = (ranks[figure] - shares[cell]) / masses[cell]
-            else:
-                position = min(max((cuts[figure - len(ranks)] - z[0]) / step + 0.5, 0.0), len(z) - 1e-9)
-                cell = int(position)
-                part = position - cell
-            places[group, figure] = z[cell] + (part - 0.5) * step
-            for stratum in range(len(departures)):
-                share = (1 - part) * own_shares[stratum, cell] + part * own_shares[stratum, cell + 1]
-                below[group, figure, stratum] = share
-            rise = (masses[min(cell + 1, len(z) - 1)] - masses[max(cell - 1, 0)]) / 2
-            heights[group, figure] = (masses[cell] + (part - 0.5) * rise) / step
-            for curve in range(size):
-                derivatives[group, figure, curve] = (1 - part) * sums[cell, curve] + part * sums[cell + 1, curve]
-    return places, below, heights, derivatives

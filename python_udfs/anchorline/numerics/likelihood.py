@@ -18,6 +18,7 @@ from anchorline.numerics.quadrature import choose_nodes
 from anchorline.numerics.responses import MISSING, Form, Places, Responses
 
 _NEGLIGIBLE = 1e-10  # of one pupil's posterior, at one node
+_LARGEST_TABLE = 128  # rows; larger tables fall out of the cache
 _BATCH = 32  # pupils whose posteriors stay in the fastest cache
 Rows = NDArray[np.uint32]
 Digits = tuple[Integers, Integers, Integers, Integers, Integers]
@@ -40,7 +41,7 @@ class PackedScores:
         tops = items.top_scores[form.items]
         radixes = tops + 1 + (form.score_totals[..., 0].sum(axis=1) < len(form.scores)) * (not form.is_adaptive)
         # Filling a table must not cost more than it saves.
-        largest_table = 0 if form.is_adaptive else min(256, len(form.scores) // 8)
+        largest_table = 0 if form.is_adaptive else min(_LARGEST_TABLE, len(form.scores) // 8)
         first_columns = []
         sizes: list[int] = []
         for column, radix in enumerate(radixes.tolist()):
@@ -163,29 +164,27 @@ def _fill_posteriors(codes: Rows, tables: Floats, prior: Floats, window: tuple[i
     """Write each pupil's posterior on a window of the nodes, and return each pupil's marginal log-likelihood."""
     # Unsigned, or checks for negative indices keep the loops from being vectorised.
     nodes = range(np.uint64(window[0]), np.uint64(window[1]))
-    log_likelihoods, rows = np.zeros(len(codes)), np.empty(codes.shape[1] + 4, np.uint64)
+    log_likelihoods, rows = np.zeros(len(codes)), np.zeros(codes.shape[1] + 8, np.uint64)
     for pupil in range(len(codes)):
         count = 0
         for byte in range(codes.shape[1]):
             rows[count] = codes[pupil, byte]
             count += codes[pupil, byte] != 0
-        for spare in range(4):
+        for spare in range(8):
             rows[count + spare] = 0  # a row of ones
-        for node in nodes:
-            posteriors[pupil, node] = prior[node]
-        scale, marginal = 1.0, 1.0
-        # Rescaled after every four bytes, so that a long test's product cannot underflow.
-        for place in range(0, max(count, 1), 4):
-            a, b, c, d, total = rows[place], rows[place + 1], rows[place + 2], rows[place + 3], 0.0
+        scale = 1.0
+        # Rescaled after every eight bytes, so that a long test's product cannot underflow.
+        for at in range(0, max(count, 1), 8):
+            a, b, c, d, total = rows[at], rows[at + 1], rows[at + 2], rows[at + 3], 0.0
+            e, f, g, h = rows[at + 4], rows[at + 5], rows[at + 6], rows[at + 7]
             for node in nodes:
-                value = scale * posteriors[pupil, node] * tables[a, node] * tables[b, node]
-                value *= tables[c, node] * tables[d, node]
+                value = tables[a, node] * tables[b, node] * tables[c, node] * tables[d, node]
+                value *= tables[e, node] * tables[f, node] * tables[g, node] * tables[h, node]
+                value *= posteriors[pupil, node] * scale if at else prior[node]
                 posteriors[pupil, node] = value
                 total += value
-            scale, marginal = 1 / total, marginal * total
-            if marginal < 1e-100 or place + 4 >= count:
-                log_likelihoods[pupil] += np.log(marginal)
-                marginal = 1.0
+            scale = 1 / total
+            log_likelihoods[pupil] += np.log(total)
         for node in nodes:
             posteriors[pupil, node] *= scale
     return log_likelihoods
@@ -218,7 +217,7 @@ def _sum_posteriors(
     A posterior that may have a second hump is looked for on all nodes."""
     node_count = len(prior)
     log_likelihood, masses, table_masses = 0.0, np.zeros(node_count), np.zeros(tables.shape)
-    space, window = np.empty((_BATCH, node_count)), (0, node_count)
+    space, own, window = np.empty((_BATCH, node_count)), np.empty(node_count), (0, node_count)
     for start in range(0, len(codes), _BATCH):
         batch = codes[start : start + _BATCH]
         posteriors = space[: len(batch)]
@@ -239,12 +238,13 @@ def _sum_posteriors(
             weight = weights[start + pupil]
             log_likelihood += weight * log_likelihoods[pupil]
             for node in nodes:
-                masses[node] += weight * posteriors[pupil, node]
+                own[node] = weight * posteriors[pupil, node]
+                masses[node] += own[node]
             for byte in range(batch.shape[1]):
-                if batch[pupil, byte]:
-                    row = np.uint64(batch[pupil, byte])
+                row = np.uint64(batch[pupil, byte])
+                if row:
                     for node in nodes:
-                        table_masses[row, node] += weight * posteriors[pupil, node]
+                        table_masses[row, node] += own[node]
     return log_likelihood, masses, table_masses
 
 

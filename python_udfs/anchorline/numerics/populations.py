@@ -16,10 +16,13 @@ from scipy.special import expit
 from anchorline.numerics.arrays import Floats, Integers
 
 REACH_IN_SDS = 6.5  # either side of the mean
-_LONGEST_TAIL = 10.0
+_LONGEST_TAIL = 14.0
 _JOINTS, _JOINT_WIDTH = np.linspace(-2.5, 2.5, 6), 0.35
 # The curve's log slope between the joints: a trend gives skew, a bow gives heavy or light tails, and so on.
-_LOG_SLOPES = np.polynomial.chebyshev.chebvander(np.linspace(-1, 1, 7), 4)[:, 1:] * [0.6, 0.3, 0.2, 0.15]
+_LOG_SLOPES = np.polynomial.chebyshev.chebvander(np.linspace(-1, 1, 7), 6)[:, 1:] * [0.7, 0.35, 0.25, 0.2, 0.15, 0.12]
+_LOG_SLOPES -= _LOG_SLOPES[3]
+# Pupils with no right answer would otherwise draw a tail out without end, and the cohort's mean and SD with it.
+_FLATTEST, _STEEPEST = -1.2, 2.4
 SHAPE_SIZE = _LOG_SLOPES.shape[1]
 _OFFSET_UNITS = np.array([0.7, 0.2])  # of a stratum's mean, and of its log SD
 _STEPS = np.linspace(-3.4, 3.4, 171)
@@ -107,7 +110,7 @@ class Population:
         """The lowest and the highest theta that count."""
         reach = np.array([-REACH_IN_SDS, REACH_IN_SDS])
         if not self.is_normal:
-            z = np.linspace(-_LONGEST_TAIL, _LONGEST_TAIL, 41)
+            z = np.linspace(-_LONGEST_TAIL, _LONGEST_TAIL, 57)
             counts = z[self.log_densities(self.mean + self.sd * z).max(axis=0) + np.log(self.sd) > -18]
             reach = np.array([counts.min(initial=reach[0]), counts.max(initial=reach[1])])
         return self.mean + self.sd * reach
@@ -131,13 +134,14 @@ class _Curve:
 
     def __init__(self, population: Population, y: Floats) -> None:
         pieces = _GRID_PIECES if y is _GRID else _pieces(y)
-        log_slopes = _LOG_SLOPES[:, : len(population.shape)]
-        piece_slopes = np.exp(log_slopes @ population.shape)
+        basis = _LOG_SLOPES[:, : len(population.shape)]
+        log_slopes, changes = _bounded(basis @ population.shape)
+        piece_slopes = np.exp(log_slopes)
         self.scores, self.slopes, bends = piece_slopes @ pieces
         means, log_sds = (np.reshape([0, 0, *population.offsets], (-1, 2)) * _OFFSET_UNITS).T[..., None]
         self.sds = np.exp(log_sds)
         self._z = (self.scores - means) / self.sds
-        self._of_shape = (piece_slopes * log_slopes.T) @ pieces[:2]
+        self._of_shape = (piece_slopes * changes * basis.T) @ pieces[:2]
         self.log_densities = -(self._z**2) / 2 - log_sds + np.log(self.slopes / np.sqrt(2 * np.pi))
         self.along = bends / self.slopes - self._z / self.sds * self.slopes  # d log density / d y
 
@@ -164,6 +168,13 @@ class _Standard:
         changes = np.einsum("sq,spq->pq", masses, curve.derivatives)
         self.centre_derivatives, self.unit_derivatives = changes @ _GRID, changes @ squares / (2 * self.unit)
         self.narrowest = curve.sds.min() / curve.slopes.max() / self.unit
+
+
+def _bounded(log_slopes: Floats) -> tuple[Floats, Floats]:
+    """Unchanged near 0, and the derivatives."""
+    bounds = np.where(log_slopes < 0, _FLATTEST, _STEEPEST)
+    shares = np.tanh(log_slopes / bounds)
+    return bounds * shares, 1 - shares**2
 
 
 def _pieces(y: Floats) -> Floats:

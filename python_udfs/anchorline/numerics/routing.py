@@ -27,7 +27,9 @@ _MOST_PUPILS = 2000  # of a form
 @dataclass(frozen=True)
 class Routes:
     families: Integers  # of each form; routing joins the forms of a family
-    evidence: float = np.nan  # for routing, in the clearest pair of forms: twice a log Bayes factor, by BIC
+    evidence: float = (
+        np.nan
+    )  # for routing, in the clearest pair tried: twice a log Bayes factor, by BIC
     is_doubtful: bool = False  # there is some evidence, but not enough
 
     @property
@@ -48,11 +50,16 @@ def find_routes(responses: Responses, slopes: Floats, form_assignment: str) -> R
         means[number, form.items] = shares @ scores
         variances[number, form.items] = shares @ scores**2 - (shares @ scores) ** 2 + 1e-9
     evidence = np.full((count, count), -np.inf)
+    joined = np.arange(count)
     for first, second in combinations(fixed, 2):
+        if joined[first] == joined[second]:
+            continue
         shared = np.flatnonzero(variances[first] * variances[second])
         # Forms whose pupils score alike on what they share were neither routed nor tracked.
         if (means[first] - means[second])[shared].sum() ** 2 > variances[[first, second]][:, shared].sum() / 2:
             evidence[first, second] = _routing_evidence(responses.forms[first], responses.forms[second], shared, slopes)
+            if evidence[first, second] > _CLEAR_EVIDENCE:
+                joined[joined == joined[second]] = joined[first]
     # In a test that is known to route, any evidence will do for the other pairs.
     least = 0 if evidence.max() > _CLEAR_EVIDENCE else np.inf
     families = sparse.csgraph.connected_components(evidence > least, directed=False)[1]

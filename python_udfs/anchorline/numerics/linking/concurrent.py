@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
-from anchorline.numerics.calibration import Fit, Group
+from anchorline.numerics.calibration import Fit
 from anchorline.numerics.information import measure_information
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.joint import JointInformation, calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.matrices import Matrix
+from anchorline.numerics.objective import Group
 
 
 @dataclass(frozen=True)

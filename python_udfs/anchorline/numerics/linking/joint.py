@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration import Fit, Group, calibrate
+from anchorline.numerics.calibration import Fit, calibrate
 from anchorline.numerics.information import Information
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.linear import LinearFit, invert_along, spreading
 from anchorline.numerics.matrices import Matrix, total
+from anchorline.numerics.objective import Group
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchorline.numerics.calibration import Fit, Group, calibrate, calibrate_cohort
+from anchorline.numerics.calibration import Fit, calibrate, calibrate_cohort
 from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.joint import calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.scaling import starting_items
+from anchorline.numerics.objective import Group
 from anchorline.numerics.populations import Population
 
 
