@@ -6,6 +6,7 @@ Our `fcip` time includes packing, the drift checks and all standard errors, whic
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -27,6 +28,7 @@ from anchorline.numerics.simulation import AnchorDesign, draw_series
 SCRIPT = Path(__file__).with_suffix(".R")
 
 PEER_LIMIT = int(os.environ.get("BENCHMARK_PEER_SECONDS", 900))
+ONLY = os.environ.get("BENCHMARK_CASES", "")
 
 # Pinned to what the peers fit.
 SETTINGS = {
@@ -47,11 +49,12 @@ CASES = {
 
 def run():
     """`agreement` is the largest difference in a mean, in scale points; for one cohort alone, in a slope."""
-    series = {case: _simulate(model, missing) for case, (_, model, missing) in CASES.items()}
-    ours = {case: quickest(_ours, series[case], method, model) for case, (method, model, _) in CASES.items()}
-    results = _one_cohort()
+    cases = {case: own for case, own in CASES.items() if re.search(ONLY, case)}
+    series = {case: _simulate(model, missing) for case, (_, model, missing) in cases.items()}
+    ours = {case: quickest(_ours, series[case], method, model) for case, (method, model, _) in cases.items()}
+    results = _one_cohort() if re.search(ONLY, "one cohort") else []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        peers = {case: pool.submit(_in_r, series[case], method, model) for case, (method, model, _) in CASES.items()}
+        peers = {case: pool.submit(_in_r, series[case], method, model) for case, (method, model, _) in cases.items()}
     return [_row(case, "R mirt", ours[case], peer.result(), unit=10) for case, peer in peers.items()] + results
 
 

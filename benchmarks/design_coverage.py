@@ -1,10 +1,12 @@
 """How often the default model's 95% intervals hold the truth, on tests that break the textbook's assumptions.
 
-python benchmarks/design_coverage.py [RUNS [PUPILS ...]]
+python benchmarks/design_coverage.py RUNS PUPILS [PUPILS ...]
 """
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,17 +24,12 @@ RANKS = np.array([0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
 CUTS = np.array([-1.0, 0, 1.5])
 
 
-def run(runs=400, sizes=(500, 2000, 20_000)):
+def run(runs, sizes):
     """Percentages of runs. `outer` is the 5th and 95th percentile alone; the last five say what was chosen."""
-    results = []
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        for design in DESIGNS:
-            for pupils in sizes:
-                rows = pd.DataFrame(pool.map(one_run, [design] * runs, [pupils] * runs, range(runs), chunksize=10))
-                results.append(
-                    {"design": design, "pupils": pupils} | (100 * rows.astype(float).mean()).round(1).to_dict()
-                )
-    return results
+        for pupils, design in product(sizes, DESIGNS):
+            rows = pd.DataFrame(pool.map(partial(one_run, design, pupils), range(runs), chunksize=5))
+            yield {"design": design, "pupils": pupils} | (100 * rows.astype(float).mean()).round(1).to_dict()
 
 
 def one_run(name, pupils, seed):
@@ -61,5 +58,7 @@ def one_run(name, pupils, seed):
 
 
 if __name__ == "__main__":
-    runs, *sizes = map(int, sys.argv[1:] or [400])
-    print(pd.DataFrame(run(runs, *[sizes] * bool(sizes))).to_string(index=False))
+    runs, *sizes = map(int, sys.argv[1:])
+    for number, row in enumerate(run(runs, sizes)):
+        for cells in [row.keys()] * (number == 0) + [row.values()]:
+            print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -27,9 +27,7 @@ _MOST_PUPILS = 2000  # of a form
 @dataclass(frozen=True)
 class Routes:
     families: Integers  # of each form; routing joins the forms of a family
-    evidence: float = (
-        np.nan
-    )  # for routing, in the clearest pair tried: twice a log Bayes factor, by BIC
+    evidence: float = np.nan  # for routing, in the clearest pair tried: twice a log Bayes factor, by BIC
     is_doubtful: bool = False  # there is some evidence, but not enough
 
     @property

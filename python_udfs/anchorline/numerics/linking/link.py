@@ -60,9 +60,11 @@ def link_cohort(
     item_model = item_model or choose_item_model(scaling)
     if item_model.choice != scaling.rules.item_model:
         scaling, routes, choices = scaled(item_model.choice)
+    # The first round allowed for a shape, which may have proved needless.
     if rules.population == "auto" and scaling.drop_needless_guessing():
         scaling.calibrate()
     if _free_drifted(scaling, errors):
+        scaling.drop_needless_guessing()
         # A drifted anchor can pass for a shape, or hide one.
         scaling, routes, choices = choose_population(scaling, errors)
 
