@@ -3,6 +3,8 @@
 python benchmarks/design_coverage.py RUNS PUPILS [PUPILS ...]
 """
 
+import os
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -20,6 +22,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.designs import CHANGE, DESIGNS
 from support.intervals import Figures
 
+ONLY = os.environ.get("BENCHMARK_CASES", "")
 RANKS = np.array([0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
 CUTS = np.array([-1.0, 0, 1.5])
 
@@ -27,7 +30,7 @@ CUTS = np.array([-1.0, 0, 1.5])
 def run(runs, sizes):
     """Percentages of runs. `outer` is the 5th and 95th percentile alone; the last five say what was chosen."""
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        for pupils, design in product(sizes, DESIGNS):
+        for pupils, design in product(sizes, filter(re.compile(ONLY).search, DESIGNS)):
             rows = pd.DataFrame(pool.map(partial(one_run, design, pupils), range(runs), chunksize=5))
             yield {"design": design, "pupils": pupils} | (100 * rows.astype(float).mean()).round(1).to_dict()
 

@@ -1,4 +1,7 @@
-"""How often do 95% intervals cover the truth?    python benchmarks/interval_coverage.py [RUNS]"""
+"""How often do 95% intervals cover the truth under the textbook model?
+
+python benchmarks/interval_coverage.py [RUNS]
+"""
 
 import sys
 from collections import defaultdict
@@ -21,6 +24,7 @@ from anchorline.numerics.simulation import AnchorDesign, draw_series
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.intervals import Figures
 
+TEXTBOOK = Rules("2pl", population="normal", drift="large")
 PUPILS, YEARS, GAP, YEARLY_CHANGE = 3000, 8, 0.3, 0.06
 DESIGN = AnchorDesign(items=40, anchors=20, anchor_pupils=800, anchor_lifetime=5, partial_credit_every=10)
 SCHOOL_SIZES, SCHOOL_EFFECTS = [10, 10, 60, 60], [0.4, -0.4, 0.3, -0.3]
@@ -33,7 +37,10 @@ def census(rng, wander):
     effects = np.r_[SCHOOL_EFFECTS, 0][school] + GAP * (is_girl - 0.5)
     abilities = [rng.normal(YEARLY_CHANGE * year + effects, np.sqrt(1 - effects.var())) for year in range(YEARS)]
     cohorts = draw_series(rng, replace(DESIGN, wander=wander), abilities).cohorts
-    chain = calibrate_chain([Cohort(y, r, Sampling.of_pupils(r.weights)) for y, r in enumerate(cohorts)], Rules())
+    chain = calibrate_chain(
+        [Cohort(y, r, Sampling.of_pupils(r.weights)) for y, r in enumerate(cohorts)],
+        TEXTBOOK,
+    )
     if chain.failure:
         return {"runs that stopped": [True]}
     schools, base_schools = Figures(chain, YEARS - 1, school), Figures(chain, 0, school)
@@ -60,7 +67,7 @@ def sample(rng, wander):
         forms = [replace(form, weights=own) for form, own in zip(drawn.forms, weights[year], strict=True)]
         responses = Responses.with_unit_mean_weight(forms)
         cohorts.append(Cohort(year, responses, Sampling.of_clusters(responses.weights, school)))
-    chain = calibrate_chain(cohorts, Rules())
+    chain = calibrate_chain(cohorts, TEXTBOOK)
     return {"runs that stopped": [True]} if chain.failure else _national(chain, is_girl)
 
 

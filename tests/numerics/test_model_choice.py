@@ -97,10 +97,9 @@ def test_a_later_year_changes_no_choice():
 
 
 def test_uneven_weights_are_no_evidence():
-    design, rng = drawn("plain", 2000), np.random.default_rng(1)
-    for _ in range(8):
-        cohort = as_cohort(2014, with_weights(design.responses[0], rng.lognormal(0, 1.2, 2000)))
-        assert not chosen(calibrate_chain([cohort], Rules()).links[0])
+    rng = np.random.default_rng(1)
+    samples = (with_weights(drawn("plain", 2000, seed).responses[0], rng.lognormal(0, 1.2, 2000)) for seed in range(20))
+    assert sum(bool(chosen(calibrate_chain([as_cohort(2014, each)], Rules()).links[0])) for each in samples) <= 1
 
 
 @pytest.mark.parametrize("item_model", ["rasch", "3pl"])

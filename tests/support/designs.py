@@ -74,12 +74,15 @@ def _years(rng, pupils, standard=stats.norm):
     return [change + standard.ppf(rng.random(pupils)) for change in (0, CHANGE)]
 
 
-def plain(rng, pupils, guessing=0.0, standard=stats.norm, centre=0.0, harder=0.0, slope_spread=0.25):
+def plain(rng, pupils, guessing=0.0, standard=stats.norm, centre=0.0, harder=0.0, slope_spread=0.25, wander=0.0):
     """Everyone answers 20 anchors and 30 new items. In the second year, items 0 to 5 are `harder`."""
     bank, abilities, responses = Bank(rng, guessing, slope_spread), _years(rng, pupils, standard), []
     anchors = bank.new(20, centre)
     for theta in abilities:
+        moves = rng.normal(0, wander, 20) if wander else 0
+        bank.difficulties[anchors] += moves
         responses.append(Responses((bank.form(theta, anchors, bank.new(30, centre)),)))
+        bank.difficulties[anchors] -= moves
         bank.difficulties[:6] += harder
     return Design(responses, abilities, standard)
 
@@ -182,5 +185,6 @@ DESIGNS = {
     "abler anchor pupils": lambda rng, pupils: anchor_pupils(rng, pupils, correlation=0.3),
     "multistage": multistage,
     "adaptive": adaptive,
+    "wandering anchors": lambda rng, pupils: plain(rng, pupils, wander=0.1),
     "six anchors harder": lambda rng, pupils: plain(rng, pupils, harder=0.4),
 }

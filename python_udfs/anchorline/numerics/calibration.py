@@ -18,8 +18,8 @@ from anchorline.numerics.objective import Group, Point, Problem
 from anchorline.numerics.populations import Population
 
 RUNAWAY_SLOPE = 12.0
-_TOLERANCE = 1e-8  # on the squared length of the gradient, measured in standard errors
-_ROUGH_TOLERANCE = 0.2  # for a fit that only guides the next
+TOLERANCE = 1e-8  # on the squared length of the gradient, measured in standard errors
+ROUGH_TOLERANCE = 0.2  # for a fit that only guides the next
 _MOST_PASSES = 1000
 _MEMORY = 20
 _LONG_STEP = 0.04  # for the mean parameter
@@ -50,10 +50,10 @@ def calibrate_cohort(
     is_free: Flags,
     population: Population,
     is_population_free: bool,
-    is_rough: bool = False,
+    tolerance: float = TOLERANCE,
 ) -> Fit:
     group = Group(cohort, np.arange(len(items)), population, is_population_free)
-    return calibrate([group], items, is_free, tolerance=_ROUGH_TOLERANCE if is_rough else _TOLERANCE)
+    return calibrate([group], items, is_free, tolerance=tolerance)
 
 
 def calibrate(
@@ -61,7 +61,7 @@ def calibrate(
     items: Items,
     is_free: Flags,
     newton_step: _StepFromGradient | None = None,
-    tolerance: float = _TOLERANCE,
+    tolerance: float = TOLERANCE,
 ) -> Fit:
     """Start from the given values, and estimate the items marked in `is_free`. Gives up on a runaway slope.
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers
-from anchorline.numerics.calibration import Fit
+from anchorline.numerics.calibration import ROUGH_TOLERANCE, Fit
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import Cohort
 from anchorline.numerics.linking.scaling import LinkFailure, Scaling
@@ -55,7 +55,7 @@ def _guessing_evidence(plain: Scaling) -> float:
     guessing = copy(plain)
     guessing.rules, guessing.population = replace(plain.rules, item_model="3pl"), plain.population.with_shape()
     guessing.restart(plain.items.top_scores == 1, is_held=False)
-    rough = guessing.refit(guessing.items, is_rough=True)
+    rough = guessing.refit(guessing.items, ROUGH_TOLERANCE)
     if rough.has_converged:
         guessing.items, guessing.population = rough.items, rough.populations[0]
         if (gain := _gain_in_fit(rough, plain)) < _HOPELESS:

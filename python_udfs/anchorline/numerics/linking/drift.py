@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp, ndtri
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration import Fit
+from anchorline.numerics.calibration import ROUGH_TOLERANCE, TOLERANCE, Fit
 from anchorline.numerics.information import gradient_vector
 from anchorline.numerics.items import Items
 from anchorline.numerics.linking.linear import LinearFit
@@ -84,9 +84,9 @@ def largest_chance_z(anchor_count: int) -> float:
 
 
 def measure_displacements(
-    fit: Fit, linear: LinearFit, held_covariance: Matrix, has_prior: Flags, refit: Callable[[Items, bool], Fit]
+    fit: Fit, linear: LinearFit, held_covariance: Matrix, has_prior: Flags, refit: Callable[[Items, float], Fit]
 ) -> Displacements:
-    """A score test for each anchor, which allows for the error of the banked values. `refit` may be rough."""
+    """A score test for each anchor, which allows for the error of the banked values. `refit` takes a tolerance."""
     held = np.unique(linear.row_items[linear.held])
     harder = linear.harder[linear.held, held]
     contrasts, pull = linear.from_held @ harder, linear.held_information @ harder
@@ -97,7 +97,8 @@ def measure_displacements(
     are_many = len(held) > _MANY_ANCHORS
 
     def pressures_after(shifts: Floats) -> Floats:
-        moved = refit(fit.items.harder_by(np.bincount(held, shifts, len(fit.items)).astype(float)), are_many)
+        items = fit.items.harder_by(np.bincount(held, shifts, len(fit.items)).astype(float))
+        moved = refit(items, ROUGH_TOLERANCE if are_many else TOLERANCE)
         gradient = gradient_vector(moved.items, moved.populations[0], moved.expectations[0], has_prior)
         return gradient @ contrasts[: len(gradient), :]
 

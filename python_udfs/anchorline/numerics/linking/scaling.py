@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
-from anchorline.numerics.calibration import Fit, calibrate_cohort
+from anchorline.numerics.calibration import TOLERANCE, Fit, calibrate_cohort
 from anchorline.numerics.expectation import PackedCohort
 from anchorline.numerics.information import Information, measure_information
 from anchorline.numerics.item_models import model_for
@@ -22,6 +22,7 @@ from anchorline.numerics.rough_scale import rough_scale
 
 FEWEST_ITEMS = 3
 FEWEST_ANCHORS = 3
+_TOLERANCE_FOR_DROPPING = 1e-4  # so near the top that which items lose their guessing does not depend on the way there
 _SLOPE_RANGE = (0.1, 10.0)
 
 
@@ -107,7 +108,7 @@ class Scaling:
         """A first round of `drop_needless_guessing`, with any shape allowed for: a long lower tail hides guessing."""
         if self.items.is_guessing[~self.is_held].any():
             self.population = self.population.with_shape() if self.rules.population == "auto" else self.population
-            self._fit_scalable_items(is_rough=True)
+            self._fit_scalable_items(_TOLERANCE_FOR_DROPPING)
             self.drop_needless_guessing()
 
     def drop_needless_guessing(self) -> bool:
@@ -131,8 +132,8 @@ class Scaling:
         except np.linalg.LinAlgError:
             raise LinkFailure("not_identified", []) from None
 
-    def refit(self, items: Items, is_rough: bool = False) -> Fit:
-        fit = calibrate_cohort(self.packed, items, ~self.is_held, self.population, not self.sets_scale, is_rough)
+    def refit(self, items: Items, tolerance: float = TOLERANCE) -> Fit:
+        fit = calibrate_cohort(self.packed, items, ~self.is_held, self.population, not self.sets_scale, tolerance)
         self.passes += fit.passes
         return fit
 
@@ -173,12 +174,12 @@ class Scaling:
             self.responses = self.responses.keeping(kept)
         self.packed = PackedCohort.pack(self.responses, self.items)
 
-    def _fit_scalable_items(self, is_rough: bool = False) -> None:
+    def _fit_scalable_items(self, tolerance: float = TOLERANCE) -> None:
         lowest, highest = _SLOPE_RANGE
         while True:
             if not self.sets_scale and self.answered_anchors.sum() < FEWEST_ANCHORS:
                 raise LinkFailure("too_few_anchors", sorted({*self.checks, *self.excluded} & set(self.bank)))
-            self.fit = fit = self.refit(self.items, is_rough)
+            self.fit = fit = self.refit(self.items, tolerance)
             slopes = np.where(self.is_held, 1, fit.items.slopes)
             # A fit that a runaway slope cut short says nothing yet about the other items.
             reasons = dict.fromkeys(np.flatnonzero(np.abs(slopes) > highest).tolist(), f"slope over {highest:g}")
