@@ -36,7 +36,7 @@ def run(runs, sizes):
 
 
 def one_run(name, pupils, seed):
-    design = DESIGNS[name](np.random.default_rng([pupils, seed]), pupils)
+    design = DESIGNS[name](np.random.default_rng([list(DESIGNS).index(name), pupils, seed]), pupils)
     chain = calibrate_chain(design.cohorts, Rules())
     if chain.failure:
         return {"stopped": True}

@@ -76,6 +76,16 @@ def test_open_questions_get_no_guessing():
     assert np.median(items.guessing[~is_open]) == pytest.approx(0.2, abs=0.02)
 
 
+def test_guessing_is_found_when_most_questions_are_open():
+    rng = np.random.default_rng(0)
+    bank = designs.Bank(rng)
+    items = bank.new(50)
+    bank.floors[::5] = 0.25
+    cohort = as_cohort(2014, designs.Responses((bank.form(rng.normal(size=12_000), items),)))
+    (link,) = calibrate_chain([cohort], Rules()).links
+    assert chosen(link) == {"3pl"} and link.fit.items.guessing[::5].mean() == pytest.approx(0.25, abs=0.05)
+
+
 def test_guessing_is_found_beside_a_long_lower_tail():
     design = designs.plain(np.random.default_rng(0), 12_000, guessing=0.2, standard=designs.Skewed(-0.7))
     error, chain = largest_error(design, Rules())

@@ -24,7 +24,7 @@ from anchorline.numerics.routing import Routes, find_routes
 from anchorline.numerics.sampling import Sampling
 
 ENOUGH_EVIDENCE = 6.0  # "strong", on their scale
-_HOPELESS = -30.0  # for a rough fit, which then need not be finished
+_HOPELESS = -10.0  # for a rough fit, which then need not be finished
 _MOST_STRATA = 40
 _PUPILS_TO_SHOW_GUESSING = 10_000  # on a fixed form; more would only cost time
 _MOVE_THAT_MATTERS = 0.01
@@ -55,17 +55,30 @@ def _guessing_evidence(plain: Scaling) -> float:
     guessing = copy(plain)
     guessing.rules, guessing.population = replace(plain.rules, item_model="3pl"), plain.population.with_shape()
     guessing.restart(plain.items.top_scores == 1, is_held=False)
-    rough = guessing.refit(guessing.items, ROUGH_TOLERANCE)
-    if rough.has_converged:
-        guessing.items, guessing.population = rough.items, rough.populations[0]
-        if (gain := _gain_in_fit(rough, plain)) < _HOPELESS:
-            return gain
+    gain, cost = _rough_gain(guessing, plain), 0.0
+    # Among many open questions, a few items that can be guessed show only once the others are let off.
+    some = copy(guessing)
+    if np.isfinite(gain) and some.drop_needless_guessing():
+        count, kept = guessing.items.is_guessing.sum(), some.items.is_guessing.sum()
+        search = _search_cost(kept, count) + 2 * np.log(count)
+        if gain < (of_some := _rough_gain(some, plain) - search) < np.inf:
+            guessing, gain, cost = some, of_some, search
+    if gain < _HOPELESS:
+        return gain
     guessing.calibrate()
-    fit, simplicity = _gains(
-        guessing, plain if plain.population.shape else _tried(plain, plain.population.with_shape())
-    )
+    shaped = plain if plain.population.shape else _tried(plain, plain.population.with_shape())
+    fit, simplicity = _gains(guessing, shaped)
     # Laplace's method flatters the 3PL where items have few pupils, so that must also fit better.
-    return fit + min(simplicity, ENOUGH_EVIDENCE)
+    return fit + min(simplicity, ENOUGH_EVIDENCE) - cost
+
+
+def _rough_gain(trial: Scaling, plain: Scaling) -> float:
+    """Moves the trial on. Infinite if that gave no answer, so that a full fit must."""
+    trial.fit = trial.refit(trial.items, ROUGH_TOLERANCE)
+    if not trial.fit.has_converged:
+        return np.inf
+    trial.items, trial.population = trial.fit.items, trial.fit.populations[0]
+    return _gain_in_fit(trial.fit, plain)
 
 
 def choose_population(scaling: Scaling, errors: ChainErrors) -> tuple[Scaling, Routes, Choices]:
