@@ -81,9 +81,11 @@ def test_guessing_is_found_when_most_questions_are_open():
     bank = designs.Bank(rng)
     items = bank.new(50)
     bank.floors[::5] = 0.25
-    cohort = as_cohort(2014, designs.Responses((bank.form(rng.normal(size=12_000), items),)))
-    (link,) = calibrate_chain([cohort], Rules()).links
-    assert chosen(link) == {"3pl"} and link.fit.items.guessing[::5].mean() == pytest.approx(0.25, abs=0.05)
+    theta = rng.normal(size=12_000)
+    chain = calibrate_chain([as_cohort(2014, designs.Responses((bank.form(theta, items),)))], Rules())
+    assert chain.links[0].fit.items.guessing[::5].mean() == pytest.approx(0.25, abs=0.05)
+    wanted = np.quantile((theta - theta.mean()) / theta.std(), RANKS)
+    assert Figures(chain, 0, percentiles=RANKS).found.values[0, 1:4] == pytest.approx(wanted, abs=0.03)
 
 
 def test_guessing_is_found_beside_a_long_lower_tail():
