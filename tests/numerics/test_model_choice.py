@@ -83,6 +83,7 @@ def test_guessing_is_found_when_most_questions_are_open():
     bank.floors[::5] = 0.25
     theta = rng.normal(size=12_000)
     chain = calibrate_chain([as_cohort(2014, designs.Responses((bank.form(theta, items),)))], Rules())
+    assert chosen(chain.links[0]) == {"3pl"}
     assert chain.links[0].fit.items.guessing[::5].mean() == pytest.approx(0.25, abs=0.05)
     wanted = np.quantile((theta - theta.mean()) / theta.std(), RANKS)
     assert Figures(chain, 0, percentiles=RANKS).found.values[0, 1:4] == pytest.approx(wanted, abs=0.03)

@@ -105,11 +105,13 @@ class Scaling:
         self._exclude({place: other.excluded[self.numbers[place]] for place in places})
 
     def prepare_guessing(self) -> None:
-        """A first round of `drop_needless_guessing`, with any shape allowed for: a long lower tail hides guessing."""
+        """The first rounds of `drop_needless_guessing`, with any shape allowed for: a long lower tail hides guessing."""
         if self.items.is_guessing[~self.is_held].any():
             self.population = self.population.with_shape() if self.rules.population == "auto" else self.population
             self._fit_scalable_items(_TOLERANCE_FOR_DROPPING)
-            self.drop_needless_guessing()
+            # Needless guessing and a false tail prop each other up, and give way a little at a time.
+            while self.drop_needless_guessing() and self.population.shape:
+                self._fit_scalable_items(_TOLERANCE_FOR_DROPPING)
 
     def drop_needless_guessing(self) -> bool:
         """From the new items of the last fit. True if there was any."""
