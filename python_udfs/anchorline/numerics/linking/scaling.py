@@ -105,7 +105,7 @@ class Scaling:
         self._exclude({place: other.excluded[self.numbers[place]] for place in places})
 
     def prepare_guessing(self) -> None:
-        """The first rounds of `drop_needless_guessing`, with any shape allowed for: a long lower tail hides guessing."""
+        """Drops needless guessing, with any shape allowed for: a long lower tail hides guessing."""
         if self.items.is_guessing[~self.is_held].any():
             self.population = self.population.with_shape() if self.rules.population == "auto" else self.population
             self._fit_scalable_items(_TOLERANCE_FOR_DROPPING)
