@@ -18,6 +18,8 @@ models:
     +schema: "{{ (none if target.profile_name == 'anchorline' and target.name == 'study' else 'anchorline') | as_native }}"
     published:
       +contract: {enforced: true}
+    ledger:
+      +materialized: view
 
 # Unit tests check this project's SQL, not a study, so a user's build leaves them out.
 unit_tests:

@@ -157,7 +157,7 @@ def build_once(root, shape):
 
 
 def _forget(study):
-    for folder in ("work", "published"):
+    for folder in ("work", "draft", "ledger", "published"):
         shutil.rmtree(study / folder)
 
 

@@ -6,7 +6,7 @@ R peers need `Rscript` on the PATH, with mirt, TAM, fixest, data.table and jsonl
 import importlib
 import sys
 
-NAMES = ["calibration", "linear_probability", "rasch", "sql_functions", "builds", "growth"]
+NAMES = ["calibration", "linear_probability", "rasch", "sql_functions", "builds", "releases", "growth"]
 
 
 def _line(row):

@@ -35,11 +35,31 @@
 {% endmacro %}
 
 
-{# Calls a UDF that returns null, or what went wrong. #}
+{% macro copy_to(folder, name, relation, order=none) %}
+    {% do run_query(
+        'copy (from ' ~ relation ~ (' order by ' ~ order if order else '') ~ ') to '
+        ~ anchorline.text_literal(folder ~ '/' ~ name ~ '.parquet')
+    ) %}
+{% endmacro %}
+
+
+{# Before a build reads the last release: finishes what a kill left, and ends an embargo that has run out. #}
+{% macro settle_releases() %}
+    {% if execute and 'model.anchorline.release' in selected_resources %}
+        {% do anchorline.run_step('anchorline_settle_releases()') %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Calls a UDF that returns what it did, or what went wrong. #}
 {% macro run_step(call) %}
-    {% set failure = run_query('select ' ~ call).rows[0][0] %}
-    {% if failure %}
-        {% do exceptions.raise_database_error(failure) %}
+    {% set message, has_failed = run_query(
+        'with step as materialized (select ' ~ call ~ ' as outcome) select unnest(outcome) from step'
+    ).rows[0].values() %}
+    {% if has_failed %}
+        {% do exceptions.raise_database_error(message) %}
+    {% elif message %}
+        {% do log(message, info=true) %}
     {% endif %}
 {% endmacro %}
 

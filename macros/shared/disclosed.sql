@@ -1,46 +1,28 @@
 {#
-    The last select of a published model: the rows of `proposed`, each by its `treatment`.
+    The last select of a published model: the rows of `proposed`, of which one that `is_hidden` keeps only its `keys`,
+    `labels` and `current` columns.
 
-    A 'suppressed' row keeps only its `keys`, `labels` and `current` columns. A 'kept' row is the last release's, or
-    suppressed if that has none. So is a row for which the condition `frozen` holds, and one that differs from the
-    last release's only by rounding. `current` columns never come from the last release.
+    A row for which the condition `carried` holds is the last release's instead, but for its `current` columns.
 #}
-{% macro disclosed(proposed, keys, labels=[], current=[], frozen='false') -%}
+{% macro disclosed(proposed, keys, labels=[], current=[], carried=none) -%}
     {%- if execute is true -%}
-        {%- set columns = model.columns.values() | list -%}
-        {%- set is_carried -%}
-            released.status is not null and (
-                proposed.treatment = 'kept'
-                or released.status = if(proposed.treatment = 'published', proposed.status, 'suppressed') and (
-                    ({{ frozen }}) or true
-                    {%- for column in columns if column.name not in keys + current %}
-                        and (
-                            proposed.{{ column.name }} is not distinct from released.{{ column.name }}
-                            {%- if column.data_type == 'double' %}
-                                or abs(proposed.{{ column.name }} - released.{{ column.name }}) < 1e-9
-                            {%- endif %}
-                        )
-                    {%- endfor %}
-                )
-            )
-        {%- endset -%}
         select
-            {%- for name in columns | map(attribute='name') %}
+            {%- for name in model.columns %}
                 {% if name in keys + current -%}
                     proposed.{{ name }}
                 {%- else -%}
                     case
-                        when is_carried then released.{{ name }}
-                        when {{ 'true' if name in labels else "proposed.treatment = 'published'" }} then proposed.{{ name }}
+                        {{ 'when is_carried then released.' ~ name if carried }}
+                        when {{ 'true' if name in labels else 'not proposed.is_hidden' }} then proposed.{{ name }}
                         {{ "else 'suppressed'" if name == 'status' }}
                     end
                 {%- endif %} as {{ name }},
             {%- endfor %}
-        from (
-            select proposed, released, {{ is_carried }} as is_carried
+        from {% if carried %}(
+            select proposed, released, {{ carried }} as is_carried
             from {{ proposed }} as proposed
             left join {{ anchorline.released(model.name) }} as released on {{ anchorline.same_keys(keys) }}
-        )
+        ){% else %}{{ proposed }} as proposed{% endif %}
     {%- else -%}
         select * from {{ proposed }}
     {%- endif -%}
@@ -58,31 +40,16 @@
 {%- endmacro %}
 
 
-{# A figure that is kept because of a few late pupils must still follow any larger change. #}
-{% macro has_hardly_moved(present, figure, standard_error) -%}
-    abs({{ present }}.{{ figure }} - released.{{ figure }}) <= {{ present }}.{{ standard_error }} / 2
+{# The disclosure rule for a set that stands alone and only grows, so that its counts tell all. #}
+{% macro is_near_earlier_count(sets, name, minimum) -%}
+    exists (
+        from {{ ref('earlier_counts') }} as earlier
+        where earlier.cohort_id = {{ sets }}.cohort_id and earlier.name = ({{ name }})::varchar
+            and abs(earlier.pupil_count - {{ sets }}.pupil_count) between 1 and {{ minimum }} - 1
+    )
 {%- endmacro %}
 
 
-{#
-    The last select of a cross-check with a `pupil_count`: the rows of `present`, or the last release's while a few
-    pupils have come or gone among the rows that are estimated `together` and `is_near` holds.
-#}
-{% macro kept_for_few(table, keys, together, is_near, counts=['pupil_count']) -%}
-    {%- set changes -%}
-        [{% for count in counts %}abs(proposed.{{ count }} - released.{{ count }}), {% endfor %}]
-    {%- endset -%}
-    select unnest(if(is_kept, released, proposed))
-    from (
-        select
-            proposed,
-            released,
-            len(list_filter({{ changes }}, lambda change: change between 1 and settings.min_group_size - 1)) > 0 as has_few,
-            bool_or(has_few) over (partition by proposed.{{ together | join(', proposed.') }})
-            and (has_few or list_max({{ changes }}) = 0)
-            and proposed.status = released.status and {{ is_near }} as is_kept
-        from present as proposed
-        inner join {{ ref('series_settings') }} as settings using (subject, grade)
-        left join {{ released(table) }} as released on {{ same_keys(keys) }}
-    )
+{% macro earlier_histories(purpose) -%}
+    (from {{ remembered('ledger_histories') }} where purpose = '{{ purpose }}')
 {%- endmacro %}

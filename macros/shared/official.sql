@@ -5,7 +5,11 @@
 {% macro official(table, labels=[], years=['year']) -%}
     {{ per_release() }}
     -- depends_on: {{ ref('revision_gate') }}
-    {{ disclosed(ref('proposed_' ~ table), dimensions_of(table), labels, ['is_provisional'], is_frozen(years)) }}
+    {%- set carried -%}
+        ({{ is_frozen(years) }} and released.status = if(proposed.is_hidden, 'suppressed', proposed.status))
+        or ({{ stands(years) }})
+    {%- endset %}
+    {{ disclosed(ref('proposed_' ~ table), dimensions_of(table), labels, ['is_provisional'], carried) }}
 {%- endmacro %}
 
 
@@ -13,22 +17,29 @@
     not released.is_provisional
     {%- for year in years %}
         and (proposed.subject, proposed.grade, proposed.{{ year }})
-        not in (select distinct (subject, grade, year) from {{ ref('moved_figures') }})
+        not in (select distinct (subject, grade, year) from {{ ref('moved_figures') }} where not is_stale)
     {%- endfor %}
 {%- endmacro %}
 
 
-{# The final figures of the last release's `table` that its proposed rows would move by over `tolerance`, or withdraw. #}
-{% macro moved_in(table, measures, tolerance, year='year', detail='null') -%}
+{# Whether a group's final figure may be a stale one, which stays as released until a revision. #}
+{% macro stands(years) -%}
+    not released.is_provisional and released.status <> 'suppressed' and proposed.group_type <> 'all' and (
+        {%- for year in years %}
+            (released.subject, released.grade, released.{{ year }})
+            in (select (subject, grade, year) from {{ ref('standing_cohorts') }}){{ ' or' if not loop.last }}
+        {%- endfor %}
+    )
+{%- endmacro %}
 
-    {%- set has_moved -%}
-        old_value is not null and coalesce(abs(new_value - old_value) > {{ tolerance }}, true)
-    {%- endset -%}
+
+{# The final figures of the last release's `table` that its proposed rows would move by over `tolerance`, or withdraw. #}
+{% macro moved_in(table, measures, tolerance, years=['year'], detail='null') -%}
     select * from (
         select
             released.subject,
             released.grade,
-            released.{{ year }} as year,
+            released.{{ years[-1] }} as year,
             '{{ table }}' as table_name,
             released.group_type,
             released.group_value,
@@ -36,14 +47,14 @@
             unnest({{ measures }}) as measure,
             unnest([{% for measure in measures %}released.{{ measure }}::double, {% endfor %}]) as old_value,
             unnest([
-                {%- for measure in measures %}if(proposed.treatment = 'published', proposed.{{ measure }}, null)::double, {% endfor -%}
-            ]) as new_value
+                {%- for measure in measures %}if(not proposed.is_hidden, proposed.{{ measure }}, null)::double, {% endfor -%}
+            ]) as new_value,
+            ({{ stands(years) }}) is true as is_stale
         from {{ released(table) }} as released
         left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table) or ['year']) }}
         where not released.is_provisional and released.status <> 'suppressed'
-            and proposed.treatment is distinct from 'kept'
     ) as figures
-    where {{ has_moved }}
+    where old_value is not null and coalesce(abs(new_value - old_value) > {{ tolerance }}, true)
 {%- endmacro %}
 
 

@@ -11,7 +11,7 @@ with item_columns as (
         sum(score * response_count) as score_sum,
         bool_or(declared_max_score is not null) as has_declared_max
     from {{ ref('input_values') }}
-    where meaning = 'score'
+    where meaning = 'score' and not is_early
     group by source, staged, own_name
 ),
 

@@ -1,5 +1,6 @@
 with input_values as (
     select * from {{ ref('input_values') }}
+    where not is_early
 ),
 
 used_scores as (

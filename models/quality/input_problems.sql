@@ -7,7 +7,7 @@ found as (
     union all
     select unnest(problems, recursive := true) from {{ ref('side_files') }}
     union all
-    select unnest(problems, recursive := true) from {{ ref('scored_cohorts') }}
+    select unnest(problems, recursive := true) from {{ ref('delivered_cohorts') }}
 )
 
 select found.*

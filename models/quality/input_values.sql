@@ -26,6 +26,8 @@ select
     series_items.declared_max_score,
     series_items.max_score,
     series_items.use,
+    -- Too few to tell a pattern from chance.
+    export_values.cohort_id in (select early.cohort_id from {{ ref('early_cohorts') }} as early) as is_early,
     export_values.source || ', line ' || export_values.first_line || ', item ' || export_values.own_name as place
 from export_values
 inner join series_items using (subject, grade, item)

@@ -3,11 +3,12 @@
 {#- What that many points are as a share of a narrow group. #}
 {%- set share = 0.0005 %}
 {%- set percentile = "format('percentile {:g}', released.percentile)" %}
+{%- set earlier_year = "'from ' || released.from_year" %}
 
 with moved as (
     {{ moved_in('scale_trends', ['estimate', 'standard_error', 'sd'], points) }}
     union all
-    {{ moved_in('scale_changes', ['estimate', 'standard_error'], points, 'to_year', "'from ' || released.from_year") }}
+    {{ moved_in('scale_changes', ['estimate', 'standard_error'], points, ['from_year', 'to_year'], earlier_year) }}
     union all
     {{ moved_in('percentile_trends', ['estimate', 'standard_error'], points, detail=percentile) }}
     union all
@@ -32,7 +33,8 @@ removed_years as (
         null as detail,
         'estimate' as measure,
         released.estimate as old_value,
-        null as new_value
+        null as new_value,
+        false as is_stale
     from {{ released('scale_trends') }} as released
     anti join {{ ref('cohorts') }} using (subject, grade, year)
     where released.group_type = 'all' and (released.is_provisional or released.estimate is null)
@@ -45,4 +47,4 @@ figures as (
 )
 
 select * from figures
-where (select plan.is_due from {{ ref('release_plan') }} as plan)
+where is_stale or (select plan.is_due from {{ ref('release_plan') }} as plan)

@@ -1,14 +1,21 @@
--- Every model under models/published is listed here, so that the release comes last.
+-- Every model under models/published and models/ledger is listed here, so that the release comes last.
 -- depends_on: {{ ref('anchor_drift') }}
 -- depends_on: {{ ref('anchor_item_trends') }}
 -- depends_on: {{ ref('anchor_representativeness') }}
 -- depends_on: {{ ref('anchor_sensitivity') }}
+-- depends_on: {{ ref('build_notices') }}
 -- depends_on: {{ ref('calibrations') }}
 -- depends_on: {{ ref('change_summary') }}
+-- depends_on: {{ ref('changes') }}
 -- depends_on: {{ ref('factor_correlations') }}
 -- depends_on: {{ ref('group_gaps') }}
 -- depends_on: {{ ref('item_parameters') }}
 -- depends_on: {{ ref('item_statistics') }}
+-- depends_on: {{ ref('ledger_counts') }}
+-- depends_on: {{ ref('ledger_hidden_levels') }}
+-- depends_on: {{ ref('ledger_histories') }}
+-- depends_on: {{ ref('ledger_rosters') }}
+-- depends_on: {{ ref('ledger_standing') }}
 -- depends_on: {{ ref('level_shares') }}
 -- depends_on: {{ ref('method_comparison') }}
 -- depends_on: {{ ref('model_choices') }}
@@ -28,21 +35,32 @@
 -- depends_on: {{ ref('scale_trends') }}
 -- depends_on: {{ ref('score_conversions') }}
 
-select
-    if(
-        is_due,
-        format('Published release {}.', release_id),
-        format('Nothing has changed since release {}.', release_id)
-    ) as notice
-from {{ ref('release_plan') }}
-union all
-select * from (
+with files as (
     select
-        format(
-            '{} in {} has under 80% as many pupils as the year before. Are files missing?',
-            participation.year, {{ series_name('participation') }}
-        ) as notice
-    from {{ ref('participation') }} as participation
-    where participation.group_type = 'all' and participation.is_cohort_much_smaller and participation.is_provisional
-    order by notice
-) as warnings
+        file,
+        fingerprint
+    from {{ ref('export_contents') }}
+    union
+    select
+        file,
+        fingerprint
+    from {{ ref('export_files') }}
+)
+
+select
+    plan.release_id,
+    plan.is_due,
+    plan.base,
+    plan.input_key,
+    plan.data_key,
+    plan.work_key,
+    plan.reason,
+    plan.format_version,
+    plan.settings,
+    (select map_from_entries(list((files.file, files.fingerprint) order by files.file)) from files) as files,
+    (
+        select coalesce(list_sort(list(years.year || ' in ' || {{ series_name('years') }})), [])
+        from {{ ref('incomplete_years') }} as years
+    ) as incomplete_years,
+    (select own.settings ->> 'publish' = 'automatic' from {{ ref('study_settings') }} as own) as is_automatic
+from {{ ref('release_plan') }} as plan

@@ -1,32 +1,31 @@
--- Where the work runs changes no figure, and is nobody else's business.
+-- Where the work runs and who releases it change no figure.
 with settings as (
-    select json_merge_patch(settings, '{"scheduler": null}')::varchar as settings from {{ ref('study_settings') }}
+    select json_merge_patch(settings, '{"scheduler": null, "publish": null}')::varchar as settings
+    from {{ ref('study_settings') }}
 ),
 
 inputs as (
-    select input_key as input from {{ ref('cohorts') }}
-    union all
-    select input_key from {{ ref('scales') }}
-    union all
-    select settings from settings
+    select settings as input from settings
     union all
     select file || fingerprint from {{ ref('export_files') }}
-    union all
-    select anchorline_code_fingerprint() || '{{ sql_fingerprint() }}'
 ),
 
-all_inputs as (
-    select md5(string_agg(input, chr(10) order by input)) as input_key from inputs
+keys as (
+    select
+        md5(string_agg(input, chr(10) order by input)) as data_key,
+        md5(data_key || anchorline_code_fingerprint() || '{{ sql_fingerprint() }}') as input_key
+    from inputs
 ),
 
 planned as materialized (
     select
-        input_key,
+        *,
         anchorline_plan_release(input_key) as plan
-    from all_inputs
+    from keys
 )
 
 select
+    planned.data_key,
     planned.input_key,
     settings.settings,
     unnest(planned.plan)  -- noqa: AL03

@@ -5,6 +5,7 @@ with moved as (
             ', ', table_name || '.' || measure, nullif(group_type || ' ' || group_value, 'all all'), detail
         ) as figure
     from {{ ref('moved_figures') }}
+    where not is_stale
 ),
 
 -- A release that records no choice of model was made with the textbook's.
@@ -53,6 +54,23 @@ changed_years as (
     left join {{ ref('cohorts') }} as cohorts using (subject, grade, year)
     left join unpinned using (subject, grade)
     group by moved.subject, moved.grade, year
+),
+
+exposures as (
+    select
+        concat_ws(' in ', rosters.year, {{ series_name('rosters') }}) as place,
+        max(admissions.unmatched_count) as unmatched_count,
+        case
+            when rosters.is_replaced and rosters.is_released then 'replaced'
+            when rosters.exposed_count > 0 or bool_or(protected.is_exposing) then 'removed'
+            when bool_or(admissions.unmatched_count between 1 and rosters.min_group_size - 1) then 'unmatched'
+        end as problem
+    from {{ ref('rosters') }} as rosters
+    inner join {{ ref('admissions') }} as admissions using (roster_id)
+    left join {{ ref('protected_cohorts') }} as protected using (cohort_id)
+    where (select plan.reason is null from {{ ref('release_plan') }} as plan)
+    group by place, rosters.exposed_count, rosters.is_replaced, rosters.is_released, rosters.min_group_size
+    having problem is not null
 )
 
-{{ gate('revision', ['changed_years']) }}
+{{ gate('revision', ['changed_years', 'exposures']) }}

@@ -10,8 +10,8 @@ recodings as (
     inner join {{ ref('series_items') }} as series_items using (subject, grade, item)
 ),
 
-series_settings as (
-    select * from {{ ref('series_settings') }}
+stated_settings as (
+    select * from {{ ref('stated_settings') }}
 ),
 
 study_settings as (
@@ -53,10 +53,10 @@ select
     parts.parts,
     symbols.symbols,
     {{ hash_of("
-        parts.cohort_id, parts.files, symbols.recoding, series_settings.blanks, series_settings.reading,
+        parts.cohort_id, parts.files, symbols.recoding, stated_settings.blanks, stated_settings.reading,
         study_settings.settings -> 'path_pattern'
     ") }} as input_key
 from parts
 left join symbols using (cohort_id)
-inner join series_settings using (subject, grade)
+inner join stated_settings using (subject, grade)
 cross join study_settings

@@ -18,7 +18,7 @@ codes as (
         subject,
         grade,
         unnest(codes, recursive := true)  -- noqa: AL03
-    from {{ ref('series_settings') }}
+    from {{ ref('stated_settings') }}
 ),
 
 named as (

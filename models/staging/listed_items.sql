@@ -2,15 +2,15 @@ with recursive listed as (
     select unnest(items, max_depth := 2) from {{ ref('side_files') }}
 ),
 
-series_settings as (
-    select * from {{ ref('series_settings') }}
+stated_settings as (
+    select * from {{ ref('stated_settings') }}
 ),
 
 -- A row for one series comes before a row for all.
 in_series as (
     select
-        series_settings.subject,
-        series_settings.grade,
+        stated_settings.subject,
+        stated_settings.grade,
         listed.line,
         listed.item as own_name,
         nullif(listed.same_as, listed.item) as same_as,
@@ -20,12 +20,12 @@ in_series as (
         listed.testlet,
         list_filter(
             listed.factors,
-            lambda factor: list_contains(series_settings.complexity_factors, factor['key'])  -- noqa: RF02
+            lambda factor: list_contains(stated_settings.complexity_factors, factor['key'])  -- noqa: RF02
         ) as factors
     from listed
-    inner join series_settings on {{ applies_to('listed', 'series_settings') }}
+    inner join stated_settings on {{ applies_to('listed', 'stated_settings') }}
     qualify row_number() over (
-        partition by series_settings.subject, series_settings.grade, listed.item
+        partition by stated_settings.subject, stated_settings.grade, listed.item
         order by listed.subject is null, listed.grade is null
     ) = 1
 ),

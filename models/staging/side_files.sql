@@ -1,6 +1,6 @@
 with series as (
     select list({ 'subject': subject, 'grade': grade } order by subject, grade) as series
-    from {{ ref('series_settings') }}
+    from {{ ref('stated_settings') }}
 ),
 
 headers as (

@@ -19,9 +19,9 @@ models:
   - name: export_files
     description: A row for each file that was read, with its SHA-256. Paths start at the study folder.
 
-  - name: series_settings
+  - name: stated_settings
     description: >
-      A row for each series, with every setting resolved. `host_grades` is where `scale_grade` leads, step by step, and
+      A row for each series, with its own settings. `host_grades` is where `scale_grade` leads, step by step, and
       `scale_grade` the last of them, whose base years, scale mean and scale SD the series has.
 
   - name: side_files
@@ -41,12 +41,6 @@ models:
   - name: cohort_inputs
     description: A row for each cohort, with what packing it needs. `input_key` is a hash of all that.
 
-  - name: scored_cohorts
-    description: A row for each cohort, with its pupils packed form by form. Not yet judged by the input gate.
+  - name: delivered_cohorts
+    description: A row for each cohort, with everyone in its files packed form by form, admitted or not.
     config: {meta: {progress: Scoring the responses}}
-
-  - name: placed_cohorts
-    description: A row for each cohort, with the scale that it belongs to. Not yet judged by the input gate.
-
-  - name: item_totals
-    description: A row for each item that a cohort answered, with its weighted mean score.

@@ -1,1 +1,3 @@
+{{ config(pre_hook="{{ anchorline.settle_releases() }}") }}
+
 select anchorline_read_settings() as settings

@@ -13,7 +13,7 @@ unit_tests:
         rows: [{file: a.csv, part: 0, subject: maths, grade: "5"}]
       - input: ref('listed_items')
         rows: [{subject: maths, grade: "5", own_name: old, item: new}]
-      - input: ref('series_settings')
+      - input: ref('stated_settings')
         format: sql
         rows: |
           select 'maths' as subject, '5' as grade, [

@@ -40,13 +40,16 @@ value_sizes as (
     group by all
 ),
 
--- Blanks that are too few to show would have to be covered by hiding a whole group, so they join the largest.
+-- Blanks that are too few to show cost a whole group as cover, so they join the largest if they cannot move it.
 blank_labels as (
     select
         value_sizes.cohort_id,
         value_sizes.column_name,
         if(
-            sum(value_sizes.pupil_count) filter (value_sizes.value is null) < any_value(cohorts.min_group_size),
+            sum(value_sizes.pupil_count) filter (value_sizes.value is null) < least(
+                any_value(cohorts.min_group_size),
+                max(value_sizes.pupil_count) filter (value_sizes.value is not null) / 100
+            ),
             first(value_sizes.value order by value_sizes.pupil_count desc, value_sizes.value asc)
             filter (value_sizes.value is not null),
             null

@@ -1,10 +1,23 @@
+-- Of the admitted pupils alone, or one who waits could move an item's share correct.
+with highest as (
+    select
+        cohorts.subject,
+        cohorts.grade,
+        totals.item,
+        max(totals.highest_score) as score
+    from {{ ref('item_totals') }} as totals
+    inner join {{ ref('placed_cohorts') }} as cohorts using (cohort_id)
+    group by all
+)
+
 select
     subject,
     grade,
     item,
-    max_score,
-    use,
-    new_from,
-    testlet,
-    factors
-from {{ ref('series_items') }}
+    coalesce(items.declared_max_score, greatest(highest.score, 1)) as max_score,
+    items.use,
+    items.new_from,
+    items.testlet,
+    items.factors
+from {{ ref('series_items') }} as items
+left join highest using (subject, grade, item)

@@ -23,7 +23,7 @@ maxima as (
         list(items.max_score order by cohorts.cohort_id, items.item) as max_scores
     from {{ ref('item_totals') }}
     inner join cohorts using (cohort_id)
-    inner join {{ ref('series_items') }} as items using (subject, grade, item)
+    inner join {{ ref('items') }} as items using (subject, grade, item)
     group by cohorts.scale_id
 ),
 

@@ -14,7 +14,6 @@ models:
     description: >
       A row for each item of each series, under its name after `same_as`. `max_score` is the declared one, or else the
       highest score. `use` is null unless items.csv states it.
-    config: {materialized: view}
 
   - name: cohort_items
     description: >

@@ -2,12 +2,14 @@
 
 import argparse
 import importlib
+import json
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
-from anchorline.refusal import Refusal
+from anchorline.refusal import Failure, Refusal
 
 
 def _at_least(lowest: int) -> Callable[[str], int]:
@@ -29,6 +31,7 @@ def parser() -> argparse.ArgumentParser:
             added.add_argument("folder", type=Path, nargs="?", default=default_folder, help="default: %(default)s")
         else:
             added.add_argument("folder", type=Path, help="the study's folder")
+        added.add_argument("--json", action="store_true", help="print the outcome, notices and refusals as JSON")
         return added
 
     def option(to: argparse.ArgumentParser, name: str, kind: Callable[[str], float], default: float, what: str) -> None:
@@ -38,8 +41,13 @@ def parser() -> argparse.ArgumentParser:
     option(demo, "--pupils", _at_least(500), 6000, "pupils in a cohort; Norway has 60000")
     command("init", "make a study folder with commented settings")
     command("check", "read and validate a study, and publish nothing")
-    build = command("build", "build a study and publish a release")
+    build = command("build", "make a draft, and release it under `publish: automatic`")
     build.add_argument("--revise", metavar="REASON", help="allow final figures to change, and record why")
+    publish = command("publish", "release the draft")
+    publish.add_argument("--by", metavar="NAME", required=True, help="who signs; the name is published")
+    publish.add_argument("--at", metavar="TIME", help="when an embargo ends, like 2030-11-13T08:00+01:00")
+    withdraw = command("withdraw", "take the newest release back")
+    withdraw.add_argument("--reason", metavar="TEXT", required=True, help="why; the reason is published")
 
     simulate = command("simulate", "see how much of a known change each linking method finds", "anchorline-recovery")
     option(simulate, "--runs", _at_least(2), 100, "data sets")
@@ -58,8 +66,17 @@ def main() -> None:
     options = vars(parser().parse_args())
     # A build is safe to kill at any moment, whereas Python's own handler would wait for the running UDF.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    command, as_json = options.pop("command"), options.pop("json")
+    result = {"command": command, "outcome": "failed", "exit_code": 1, "release_id": None, "message": None}
+    result |= {"notices": [], "refusals": []}
     try:
-        importlib.import_module(f"anchorline.commands.{options.pop('command')}").run(**options)
-    except Refusal as refusal:
-        print(refusal, file=sys.stderr)
-        sys.exit(refusal.exit_code)
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            result |= importlib.import_module(f"anchorline.commands.{command}").run(**options) | {"exit_code": 0}
+    except (Failure, Refusal) as error:
+        print(error, file=sys.stderr)
+        result |= {"outcome": error.outcome, "exit_code": error.exit_code, "message": str(error)}
+        result["refusals"] = getattr(error, "reasons", [])
+    finally:
+        if as_json:
+            print(json.dumps(result, indent=1))
+    sys.exit(result["exit_code"])

@@ -1,14 +1,20 @@
-"""The error for data or settings that Anchorline will not build on."""
+"""The errors that a command reports without a traceback."""
 
 # dbt hands on only the text of an error, so these marks are how a refusal is told from a crash.
 OPENING = "Refused:"
 CLOSING = "Nothing was published."
 
 
-class Refusal(Exception):
-    """Each reason names the cause and the remedy."""
+class Failure(Exception):
+    """Something other than the input went wrong."""
 
-    exit_code = 3
+    exit_code, outcome = 1, "failed"
+
+
+class Refusal(Exception):
+    """Data or settings that Anchorline will not build on. Each reason names the cause and the remedy."""
+
+    exit_code, outcome = 3, "refused"
 
     def __init__(self, *reasons: str) -> None:
         super().__init__(*reasons)

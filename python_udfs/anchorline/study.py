@@ -39,6 +39,19 @@ class Study:
         return self.work / "warehouse.duckdb"
 
     @property
+    def outcome(self) -> Path:
+        """Where the last model of a build leaves what it did, for the command."""
+        return self.work / "outcome.json"
+
+    @property
+    def draft(self) -> Path:
+        return self.folder / "draft"
+
+    @property
+    def ledger(self) -> Path:
+        return self.folder / "ledger"
+
+    @property
     def published(self) -> Path:
         return self.folder / "published"
 

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorline.numerics.disclosure.levels import hidden_levels, places_nearly_everyone
-from anchorline.numerics.disclosure.suppression import hidden_groups
-from support.hierarchies import DESIGNS, NESTED, groups_of, nothing_released, random_pupils
+from anchorline.numerics.disclosure.history import History
+from anchorline.numerics.disclosure.levels import hidden_levels, places_nearly_everyone, would_uncover
+from anchorline.numerics.disclosure.rule import judge
+from support.hierarchies import DESIGNS, NESTED, groups_of, hidden_at_first, random_pupils, today_of
 from support.studies import StudyFolder, simulated_frames
 
 
@@ -22,7 +23,7 @@ def hide(groups, high_counts, is_suppressed=False, stays_hidden=False):
 def random_case(seed, groupings, rate):
     rng = np.random.default_rng(seed)
     groups, _ = groups_of(random_pupils(rng, schools=25, mean_size=25), groupings)
-    return groups, rng.binomial(groups.counts, rate), hidden_groups(groups, 10, nothing_released(groups))
+    return groups, rng.binomial(groups.counts, rate), hidden_at_first(groups, 10)
 
 
 @pytest.mark.parametrize("groupings", DESIGNS)
@@ -68,6 +69,36 @@ def test_the_smallest_cover_is_taken(high, suppressed, wanted):
     groups, names = groups_of(pupils.assign(town=pupils.school.str[0]), [["school"], ["town"]])
     high_counts = np.array([high.get(school, size // 2) for school, size in sizes.items()])
     assert set(np.array(names)[hide(groups, high_counts, np.isin(names, suppressed))[0]]) == wanted
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 10**6))
+def test_shares_that_were_hidden_cannot_be_solved_for_from_all_releases(seed):
+    rng = np.random.default_rng(seed)
+    pupils = random_pupils(rng, schools=12, mean_size=30)
+    is_high = rng.random(len(pupils)) < rng.choice([0.02, 0.4], 12, p=[0.3, 0.7])[pupils.school]
+    night = rng.integers(0, 4, 12)[pupils.school] * (rng.random(len(pupils)) < 0.5)
+    is_high |= (night > 0) & (rng.random(len(pupils)) < 0.5)
+    history, were_hidden, shown, uniform = History.empty(10), np.zeros(0, int), [], []
+    for last in range(4):
+        today, _ = today_of(pupils[night <= last], NESTED)
+        verdict, earlier_count = judge(history, today, 10, may_fall_back=False), len(history.groupings)
+        history, sets = verdict.history, verdict.set_numbers[verdict.is_shown]
+        groups, _ = groups_of(pupils[night <= last].reset_index(), NESTED, cells_by=["index"])
+        high = is_high[night <= last].astype(int)
+        uncovers, is_uniform = np.zeros(len(groups.sizes), bool), hide(groups, high)[1]
+        uncovers[verdict.is_shown] = would_uncover(
+            history, earlier_count, were_hidden, sets, is_uniform[verdict.is_shown], 10
+        )
+        is_hidden = hide(groups, high, ~verdict.is_shown, uncovers)[0]
+        were_hidden = np.union1d(were_hidden, verdict.set_numbers[is_hidden & verdict.is_shown])
+        rows = np.zeros((len(groups.sizes), len(pupils)))
+        rows[:, night <= last] = groups.membership.toarray()
+        shown += list(rows[~is_hidden])
+        uniform += list(rows[is_uniform & verdict.is_shown])
+    if shown and uniform:
+        shown, wanted = np.array(shown).T, np.array(uniform).T
+        assert (np.abs(shown @ np.linalg.lstsq(shown, wanted)[0] - wanted).max(axis=0) > 1e-6).all()
 
 
 def test_a_build_covers_a_uniform_school_in_both_tables(tmp_path):

@@ -69,7 +69,7 @@ def test_settings_under_a_near_name_are_not_passed_over(tmp_path):
 def test_init_writes_a_valid_example_of_every_setting_and_overwrites_nothing(tmp_path):
     study = Study(tmp_path / "new")
     init.run(study.folder)
-    assert study.exports.is_dir() and read_settings(study) == Settings()
+    assert study.exports.is_dir() and read_settings(study) == Settings(publish="manual")
     examples = re.sub(r"(?m)^#(?! )|^#(?=  )", "", study.settings.read_text(encoding="utf-8"))
     assert parse_settings(examples).model_fields_set == set(Settings.model_fields)
 

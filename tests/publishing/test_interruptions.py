@@ -20,11 +20,11 @@ def test_killed_builds_lose_nothing(built_study, tmp_path):
     study = StudyFolder(shutil.copytree(built_study.folder, tmp_path / "study", symlinks=True))
     before = study.published("from scale_trends")
     (study.folder / "anchorline.yml").write_text("percentiles: [5, 10, 25, 40, 50, 75, 90, 95]")
-    staged = study.folder / "published" / ".staging" / "trends.duckdb"
-    for step in ("Checking the input", "Protecting small groups", "Publishing"):
+    staged = study.folder / ".staging" / "draft" / "trends.duckdb"
+    for step in ("Checking the input", "Protecting small groups", "Writing the draft"):
         with start(study, PROGRAMS / "anchorline", "build", study.folder) as build:
             wait_for(build, step)
-            while step == "Publishing" and not staged.exists() and build.poll() is None:
+            while step == "Writing the draft" and not staged.exists() and build.poll() is None:
                 time.sleep(0.002)
             os.killpg(build.pid, signal.SIGKILL)
         assert study.published("from scale_trends").equals(before)

@@ -22,10 +22,11 @@ def published(models):
     return {name: model for name, model in models.items() if model["fqn"][1] == "published"}
 
 
-def test_the_release_comes_after_every_published_model_and_every_gate(models, published):
+def test_the_release_comes_after_every_model_that_it_stores_and_every_gate(models, published):
     gates = {name for name in models if name.endswith("_gate")}
     assert {"input_gate", "result_gate", "revision_gate"} <= gates
-    assert (gates | set(published)) - models["release"]["ancestors"] == set()
+    ledger = {name for name, model in models.items() if model["fqn"][1] == "ledger"}
+    assert (gates | ledger | set(published)) - models["release"]["ancestors"] == set()
 
 
 def test_every_published_model_comes_after_the_gates_that_judge_it(models, published):

@@ -6,13 +6,13 @@ import pytest
 
 from anchorline.publishing import postgres
 from anchorline.publishing.tables import Column, read_dictionary
-from support.releases import TRENDS, release, trend_rows
+from anchorline.publishing.withdrawal import withdraw
+from anchorline.refusal import Failure
+from anchorline.sign_off import publish
+from anchorline.study import Study
+from support.releases import TRENDS, build, trend_rows, without_reports
 
 OLD, NEW = trend_rows(50.0), trend_rows(60.0)
-
-
-def load(folder, rows, **options):
-    postgres.load_if_configured(release(folder, rows, **options))
 
 
 def loaded(connection, table="anchorline.scale_trends"):
@@ -20,49 +20,64 @@ def loaded(connection, table="anchorline.scale_trends"):
 
 
 def test_rows_and_comments_arrive_exactly(tmp_path, database):
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     assert loaded(database) == set(OLD)
     comment = database.execute("select col_description('anchorline.scale_trends'::regclass, 6)").fetchone()
     assert comment == (TRENDS.columns[5].description,)
 
 
 def test_grants_views_and_an_open_reader_survive_a_load(tmp_path, database):
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     database.execute("create view mine as select * from anchorline.scale_trends")
     database.execute("create role reader; grant select on anchorline.scale_trends to reader")
     with database.transaction():
         database.execute("set transaction isolation level repeatable read")
         assert loaded(database) == set(OLD)
-        load(tmp_path, NEW)
+        build(tmp_path, NEW)
         assert loaded(database) == set(OLD)
     assert loaded(database, "mine") == set(NEW)
     assert database.execute("select has_table_privilege('reader', 'anchorline.scale_trends', 'select')").fetchone()[0]
 
 
 def test_a_failed_load_changes_nothing_and_the_next_catches_up(tmp_path, database):
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     database.execute("alter table anchorline.releases add constraint in_the_way check (release_id = '00001')")
-    with pytest.raises(postgres.LoadFailed, match="in_the_way"):
-        load(tmp_path, NEW)
+    with pytest.raises(Failure, match="in_the_way"):
+        build(tmp_path, NEW)
     assert loaded(database) == set(OLD)
     database.execute("alter table anchorline.releases drop constraint in_the_way")
-    load(tmp_path, NEW)
+    build(tmp_path, NEW)
     assert loaded(database) == set(NEW)
 
 
 def test_a_release_that_is_there_already_is_not_loaded_again(tmp_path, database):
     writers = "select distinct xmin::text from anchorline.scale_trends"
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     before = database.execute(writers).fetchall()
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     assert database.execute(writers).fetchall() == before
 
 
+def test_signing_and_withdrawing_reach_the_database_and_a_draft_does_not(tmp_path, database):
+    build(tmp_path, OLD)
+    build(tmp_path, NEW, is_automatic=False)
+    with without_reports():
+        publish(Study(tmp_path), "A", "2999-01-01")
+        assert loaded(database) == set(OLD)
+        publish(Study(tmp_path), "A", None)
+        assert loaded(database) == set(NEW)
+        withdraw(Study(tmp_path), "Wrong file")
+        assert loaded(database) == set(OLD)
+        withdraw(Study(tmp_path), "That one too")
+    assert loaded(database) == set()
+    assert database.execute("select count(withdrawn_because) from anchorline.releases").fetchone() == (3,)
+
+
 def test_a_new_column_is_added(tmp_path, database):
-    load(tmp_path, OLD)
+    build(tmp_path, OLD)
     wider = dataclasses.replace(TRENDS, columns=[*TRENDS.columns, Column("sd", "double", "The spread.")])
     rows = [(*row, 10.0) for row in NEW]
-    load(tmp_path, rows, trends=wider)
+    build(tmp_path, rows, trends=wider)
     assert loaded(database) == set(rows)
 
 
@@ -71,9 +86,9 @@ def test_a_new_column_is_added(tmp_path, database):
 )
 def test_a_failure_repeats_no_part_of_the_url(tmp_path, database, monkeypatch, mistake):
     monkeypatch.setenv(postgres.URL_VARIABLE, os.environ[postgres.URL_VARIABLE].replace(*mistake))
-    with pytest.raises(postgres.LoadFailed) as failure:
-        load(tmp_path, OLD)
-    assert not any(part in str(failure.value) for part in ("s3cret", "loader", "127.0.0.1"))
+    with pytest.raises(Failure) as failure:
+        build(tmp_path, OLD)
+    assert not any(part in str(failure.value).replace(str(tmp_path), "") for part in ("s3cret", "loader", "127.0.0.1"))
 
 
 def test_every_table_of_a_real_release_loads(built_study, database):

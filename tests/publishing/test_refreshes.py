@@ -1,5 +1,6 @@
 """One study through a run of nightly builds. Each fixture is a night, and builds on the one before."""
 
+import json
 import os
 import shutil
 from dataclasses import dataclass
@@ -42,7 +43,7 @@ class Release:
         """Without is_provisional, and with a change filed under its later year."""
         rows = self[table]
         rows = rows if "year" in rows else rows.rename(columns={"to_year": "year", "first_year": "year"})
-        return rows.query(condition).drop(columns=["is_provisional", "is_kept"], errors="ignore").reset_index(drop=True)
+        return rows.query(condition).drop(columns=["is_provisional"], errors="ignore").reset_index(drop=True)
 
 
 def assert_same(before, after, condition, tables=OFFICIAL):
@@ -117,24 +118,18 @@ def one_late_pupil(study, first):
     return newest(study), done
 
 
-def test_one_late_pupil_reaches_the_whole_cohort_and_no_group(first, one_late_pupil):
+def test_one_late_pupil_waits_and_is_in_no_table(study, first, one_late_pupil):
     second, _ = one_late_pupil
-    assert second.rows("scale_trends", "group_type == 'all'").pupil_count.tolist() == [986, 987]
-    assert_same(first, second, "year == 2014 or group_type != 'all'")
-    assert second["participation"].query("group_value == 'Fjord'").is_kept.tolist() == [False, True]
+    for path in set(first.folder.glob("*.parquet")) - {first.folder / "releases.parquet"}:
+        pd.testing.assert_frame_equal(first[path.stem], second[path.stem], rtol=1e-9, obj=path.stem)
 
 
-def test_one_late_pupil_s_responses_and_score_cannot_be_read_from_two_releases(first, one_late_pupil):
-    second, _ = one_late_pupil
-    answered = list(LATE_PUPIL.select_dtypes("Int8").dropna(axis=1))
-    assert set(second["item_statistics"].query("is_kept").item) == set(answered)
-    by_item = ["item_statistics", "anchor_item_trends", "anchor_drift", "anchor_sensitivity", "item_parameters"]
-    for table in by_item:
-        assert len(second.rows(table, f"year == 2015 and item in {answered}"))
-    assert_same(first, second, f"year == 2015 and item in {answered}", by_item)
-    assert_same(first, second, f"item in {answered}", ["item_parameters"])
-    by_cohort = ["pupil_score_summaries", "probability_trends", "anchor_representativeness", "model_fit"]
-    assert_same(first, second, "year == 2015", by_cohort)
+def test_no_input_s_name_or_fingerprint_is_public(study, one_late_pupil):
+    files = json.loads((study.folder / "ledger" / "00002" / "record.json").read_text())["files"]
+    assert set(files) == {"exports/2014.csv", "exports/2015.csv", "exports/late.csv"}
+    public = [path.read_bytes() for path in (study.folder / "published").rglob("*") if path.is_file()]
+    assert not any(text.encode() in content for text in [*files, *files.values()] for content in public)
+    assert not any(b"p2015-" in path.read_bytes() for path in (study.folder / "ledger").rglob("*") if path.is_file())
 
 
 def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, one_late_pupil):
@@ -146,15 +141,45 @@ def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, 
 
 
 @pytest.fixture(scope="module")
-def new_year(study, one_late_pupil):
+def held(study, one_late_pupil):
     """With a scale that moves by less than the tolerance, a new percentile, and Hill's scores corrected."""
     corrected = FRAMES[2015].copy()
     corrected.loc[corrected.municipality == "Hill", CORRECTED_ITEMS] = 0
     study.add({2015: corrected})
     configure(study, scale={"mean": 50.003}, percentiles=[5, 10, 25, 40, 50, 75, 90, 95])
-    done = study.add({2016: FRAMES[2016].iloc[:700]}).run()
-    assert done.returncode == 0, done.stderr
+    done = study.add({2016: FRAMES[2016].iloc[:700]}).run("build", "--json")
+    return done, newest(study), pd.read_parquet(study.folder / "draft" / "changes.parquet")
+
+
+def test_an_incomplete_year_waits_and_says_so(one_late_pupil, held):
+    done, latest, _ = held
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["outcome"], latest) == (0, "held", one_late_pupil[0])
+    assert "under 95%" in done.stderr
+    places = {notice["code"]: notice["year"] for notice in result["notices"]}
+    assert places.items() >= {"year_incomplete": 2016, "pupils_wait": 2015, "far_fewer_pupils": None}.items()
+
+
+def test_the_largest_moves_are_shown_first(held):
+    done, _, changes = held
+    assert json.loads(done.stdout)["changes"][0]["group_value"].endswith("Hill")
+    moves = changes.query("kind == 'moved'")
+    assert moves["rank"].tolist() == list(range(1, len(moves) + 1)) and moves.change_in_sds.is_monotonic_decreasing
+    assert set(moves.year) == {2015} and set(changes.query("kind == 'new'").year) == {2016}
+
+
+@pytest.fixture(scope="module")
+def new_year(study, held):
+    done = study.run("publish", "--by", "<b>Head</b> of section", "--json")
+    assert json.loads(done.stdout)["outcome"] == "published", done.stderr
     return newest(study), done
+
+
+def test_a_signed_release_has_its_signature_and_nothing_of_the_draft_s_own(first, new_year):
+    third, _ = new_year
+    assert "signed by &lt;b&gt;Head" in (third.folder / "report.html").read_text()
+    assert {path.name for path in third.folder.iterdir()} == {path.name for path in first.folder.iterdir()}
+    assert not any(b"pupils_wait" in path.read_bytes() for path in third.folder.iterdir())
 
 
 def test_final_figures_and_their_bank_are_carried_forward_exactly(first, new_year):
@@ -171,40 +196,29 @@ def test_a_change_is_provisional_if_either_year_is(new_year):
     assert changes.is_provisional.equals(changes.to_year == 2016)
 
 
-def test_a_change_does_not_give_away_the_present_mean_of_a_kept_group(first, new_year):
-    third, _ = new_year
-    assert_same(first, third, "year == 2015 and group_value == 'Fjord'", ["scale_trends"])
-    means = third.rows("scale_trends", "group_value == 'Fjord'").set_index("year").estimate
-    (change,) = third.rows("scale_changes", "group_value == 'Fjord' and from_year == 2015").estimate
-    assert change == pytest.approx(means[2016] - means[2015], abs=1e-9)
-
-
-def test_a_kept_group_whose_scores_are_corrected_is_updated(first, new_year):
+def test_a_correction_reaches_the_figures(first, new_year):
     before, after = (r.rows("scale_trends", "year == 2015 and group_value == 'Hill'") for r in (first, new_year[0]))
     assert after.estimate[0] < before.estimate[0] - 0.5
 
 
-def test_a_kept_item_is_updated_once_the_minimum_of_pupils_are_rescored(new_year):
-    are_few = FRAMES[2015].query("municipality == 'Hill'")[CORRECTED_ITEMS].sum() < 10
-    is_kept = new_year[0]["item_statistics"].query("year == 2015").set_index("item").is_kept
-    assert is_kept[CORRECTED_ITEMS].tolist() == are_few.tolist() and set(are_few) == {True, False}
-
-
 def test_a_much_smaller_cohort_is_flagged(new_year):
-    third, done = new_year
-    assert third.rows("participation", "group_type == 'all'").is_cohort_much_smaller.tolist() == [False, False, True]
-    assert "2016 in the study has under 80%" in done.stdout
+    flags = new_year[0].rows("participation", "group_type == 'all'").is_cohort_much_smaller
+    assert flags.tolist() == [False, False, True]
 
 
 @pytest.fixture(scope="module")
 def refused(study, new_year):
     (study.exports / "2016.csv").unlink()
-    return study.add({2015: FRAMES[2015].iloc[:800]}).refusal(), newest(study)
+    done = study.add({2015: FRAMES[2015].iloc[3:800]}).run("build", "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["outcome"]) == (3, "refused")
+    return " ".join(result["refusals"]), newest(study)
 
 
 def test_moving_a_final_year_or_removing_any_is_refused(new_year, refused):
     message, latest = refused
     assert "2015 in the study is final" in message and "2016 in the study was released" in message
+    assert "released in 2015 in the study are gone" in message
     assert "2014 in" not in message and "--revise" in message
     assert latest == new_year[0]
 
@@ -234,18 +248,16 @@ def test_a_final_year_stays_final_when_it_is_the_newest_again(revised):
 
 @pytest.fixture(scope="module")
 def rescaled(study, revised):
-    """After more late pupils, so that there are groups to keep."""
-    late = pd.concat([LATE_PUPIL, LATE_PUPIL.assign(pupil_id="later")])
-    configure(study.add({"late": late}), scale={"mean": 500, "sd": 100}, min_group_size=40, levels=[750])
+    configure(study, scale={"mean": 500, "sd": 100}, min_group_size=40, levels=[750])
     return newest(study.build("--revise", "A new scale"))
 
 
-def test_no_figure_is_kept_on_an_old_scale(rescaled):
+def test_no_figure_stays_on_an_old_scale(rescaled):
     assert rescaled["scale_trends"].estimate.dropna().between(400, 600).all()
 
 
 def test_a_raised_minimum_hides_final_groups_in_the_revisions_too(revised, rescaled):
-    assert revised.rows("scale_trends", "group_value == 'Fjord'").estimate.notna().all()
+    assert revised.rows("scale_trends", "group_value == 'Fjord' and year == 2014").estimate.notna().all()
     listed = rescaled.rows("revisions", "group_value == 'Fjord'")
     assert len(listed) and listed[["old_value", "new_value"]].isna().all(axis=None)
     assert rescaled.rows("scale_trends", "group_value == 'Fjord'").estimate.isna().all()
@@ -253,22 +265,3 @@ def test_a_raised_minimum_hides_final_groups_in_the_revisions_too(revised, resca
 
 def test_levels_that_place_nearly_everyone_are_hidden(rescaled):
     assert set(rescaled.rows("level_shares", "year == 2014 and group_value == 'North'").status) == {"suppressed"}
-
-
-def test_a_late_pupil_holds_back_neither_a_correction_nor_new_levels(tmp_path):
-    frames = simulated_frames((0, 0.2), pupils=2000)
-    right, late = frames[2015], frames[2015].tail(2).assign(pupil_id=["late", "later"])
-    miskeyed = right.copy()
-    miskeyed.loc[:399, miskeyed.filter(like="anchor").columns[:1]] *= np.arange(400)[:, None] % 10 > 0
-    study = StudyFolder(tmp_path, frames | {2015: miskeyed}, drift="keep")
-    first, second = newest(study.build()), newest(study.add({2015: right, "late": late[:1]}).build())
-    before, after = (r.rows("scale_trends", "year == 2015").set_index("group_value").estimate for r in (first, second))
-    assert 0.2 < (after - before)["all"] < 1
-    assert (after - before).tolist() == pytest.approx([(after - before)["all"]] * 3, abs=0.15)
-
-    StudyFolder(tmp_path, {"late": late}, drift="keep", levels=[55]).build("--revise", "New levels")
-    third = newest(study)
-    assert_same(second, third, "group_type == 'gender'", ["scale_trends"])
-    shares = third.rows("level_shares", "year == 2015 and group_type == 'gender'")
-    assert set(shares.status) == {"published"} and set(shares.lower_cut.dropna()) == {55}
-    assert shares.pupil_count.sum() == 2 * 2001

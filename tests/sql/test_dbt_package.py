@@ -4,6 +4,7 @@ import json
 import os
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -40,7 +41,7 @@ class Project:
                 file.write(EXAMPLES[caption])
 
     def run(self, command, succeeds=True):
-        program, *arguments = command.split()
+        program, *arguments = shlex.split(command)
         done = subprocess.run(
             [PROGRAMS / program, *arguments], cwd=self.folder, env=self._environment, capture_output=True, text=True
         )
@@ -123,12 +124,28 @@ def test_the_reports_exposure_lists_the_tables_that_it_reads(manifest):
     assert set(listed) == {key for key in published if key.split(".")[-1] in read}
 
 
+def test_the_operations_withdraw_and_sign(project):
+    def releases():
+        return pd.read_parquet(project.folder / "study" / "published" / "latest" / "releases.parquet")
+
+    withdraw, publish = (
+        re.search(f"dbt run-operation anchorline.{name} .*", PAGE)[0] for name in ("withdraw", "publish")
+    )
+    assert "Release 00001 is withdrawn" in project.run(withdraw)
+    assert "The draft waits" in project.run("dbt build")
+    assert "Published release 00003" in project.run(publish)
+    assert releases().released_by.fillna("").tolist() == ["", "", "Head of section"]
+    assert releases().withdrawn_because.fillna("").tolist() == ["The wrong file was loaded", "", ""]
+
+
 def test_a_corrected_table_replaces_its_copy(project):
     corrected = "select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'"
     project.write("models/responses.sql", corrected)
     project.run("dbt run --select responses export_listing")
     (copy,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
     assert pd.read_parquet(copy).query("pupil_id == 'p2016-1'").score.sum() == 0
+    said = project.run("dbt run-operation anchorline.publish --args '{by: A}'", succeeds=False)
+    assert "changed since the draft was made: anchorline_responses" in said
 
 
 def test_a_model_that_would_stand_in_for_ours_stops_the_build(new_project):

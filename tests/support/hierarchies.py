@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
 
-from anchorline.numerics.disclosure.groups import Groups, Released
+from anchorline.numerics.disclosure.groups import Groups
+from anchorline.numerics.disclosure.history import History, Today
+from anchorline.numerics.disclosure.rule import WHOLE, judge
 
 NESTED = [["school"], ["municipality"], ["county"]]
 DESIGNS = [
@@ -33,9 +35,10 @@ def random_pupils(rng, schools, mean_size):
     return pd.DataFrame(columns)
 
 
-def groups_of(pupils, groupings):
+def groups_of(pupils, groupings, cells_by=()):
     """The groups of a frame of pupils, and their names. A grouping is a list of columns."""
-    cells = pupils.groupby(sorted({column for columns in groupings for column in columns})).size().reset_index(name="n")
+    cells_by = [*cells_by, *sorted({column for columns in groupings for column in columns})]
+    cells = pupils.groupby(cells_by).size().reset_index(name="n")
     names, numbers, members = ["all"], [0], [np.arange(len(cells))]
     for number, columns in enumerate(groupings, start=1):
         for value, rows in cells.groupby(columns).indices.items():
@@ -47,8 +50,27 @@ def groups_of(pupils, groupings):
     return Groups(membership, np.array(numbers), cells.n.to_numpy()), names
 
 
-def nothing_released(groups):
-    return Released(np.full(len(groups.sizes), np.nan), np.zeros(len(groups.sizes), bool), 0)
+def today_of(pupils, groupings):
+    """As `judge` takes them, with each pupil a cell and the frame's index as their numbers. And the groups' names."""
+    groups, names = groups_of(pupils.assign(pupil=np.arange(len(pupils))), groupings, cells_by=["pupil"])
+    kinds = np.array([WHOLE, *(" | ".join(columns) for columns in groupings)])[groups.groupings]
+    return Today(pupils.index.to_numpy(), np.arange(len(pupils)), groups.membership, kinds), names
+
+
+def hidden_at_first(groups, minimum):
+    """Which groups a cohort's first release hides."""
+    cell_of = np.repeat(np.arange(len(groups.counts)), groups.counts)
+    kinds = np.where(groups.groupings == 0, WHOLE, groups.groupings.astype(str))
+    today = Today(np.arange(len(cell_of)), cell_of, groups.membership, kinds)
+    return ~judge(History.empty(minimum), today, minimum).is_shown
+
+
+def isolates_few(sets, minimum, ignored=()):
+    """Whether some sum or difference of these sets of pupils leaves fewer than the minimum."""
+    pupils = sorted(set().union(*sets) - set(ignored))
+    rows = np.array([[pupil in each for pupil in pupils] for each in set(map(frozenset, sets))], float)
+    alike, counts = np.unique(rows, axis=1, return_counts=True)
+    return isolated_cells(alike, counts, minimum) is not None
 
 
 def isolated_cells(published, counts, minimum):

@@ -8,6 +8,7 @@ from unittest import mock
 
 import duckdb
 import jinja2
+import yaml
 
 from anchorline.project import PROJECT
 from anchorline.study import STUDY_VARIABLE
@@ -15,8 +16,18 @@ from anchorline.udfs import register_all
 
 _MODELS = {path.stem: path for path in PROJECT.glob("models/**/*.sql")}
 _MACROS = "".join(
-    (PROJECT / "macros" / "shared" / f"{name}.sql").read_text() for name in ("gate", "input_helpers", "form_pupils")
+    (PROJECT / "macros" / "shared" / f"{name}.sql").read_text()
+    for name in ("gate", "input_helpers", "form_pupils", "packed_inputs")
 )
+_COLUMNS = {
+    model["name"]: model.get("columns")
+    for path in PROJECT.glob("models/**/*.yml")
+    for model in yaml.safe_load(path.read_bytes()).get("models", [])
+}
+
+
+def _nothing_stored(table):
+    return f"(select {', '.join('null::{data_type} as {name}'.format_map(c) for c in _COLUMNS[table])} where false)"
 
 
 @cache
@@ -28,9 +39,10 @@ def _compiled(name):
         return parent
 
     code = _MODELS[name].read_text()
-    dbt = {"ref": ref, "pending": ref, "config": lambda **_: "", "modules": SimpleNamespace(re=re)}
+    dbt = {"ref": ref, "pending": ref, "released": _nothing_stored, "remembered": _nothing_stored}
+    dbt |= dict.fromkeys(["config", "per_release", "sql_fingerprint"], lambda **_: "")
     return jinja2.Template(_MACROS + code).render(
-        dbt, var=lambda _, default: default, model=SimpleNamespace(raw_code=code)
+        dbt, var=lambda _, default: default, model=SimpleNamespace(raw_code=code), modules=SimpleNamespace(re=re)
     ), parents
 
 

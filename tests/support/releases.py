@@ -1,27 +1,24 @@
-"""Releases of two small tables, made without dbt. Run as a script, it publishes one."""
+"""Drafts and releases of two small tables, made without dbt."""
 
-import sys
-from datetime import datetime
+import json
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 import pyarrow as pa
 from pyarrow import parquet
 
-from anchorline.publishing import folders, history
-from anchorline.publishing.release import publish
-from anchorline.publishing.tables import Column, Table
+from anchorline.exports import formats as exports
+from anchorline.exports.side_files import read_settings
+from anchorline.publishing import drafting, formats, history, record
+from anchorline.publishing import release as releasing
+from anchorline.publishing.draft import Draft
+from anchorline.publishing.tables import FORMAT_VERSION, Column, Table
 from anchorline.study import Study
 
 AWKWARD_LABELS = ["=Valley", "+47", "-x", "@home", " =1+1", "a;=2", 'Ås "øst", sør', "two\nlines", "it's", "http://a.b"]
 
-_ARROW_TYPES = {
-    "varchar": pa.string(),
-    "integer": pa.int32(),
-    "double": pa.float64(),
-    "boolean": pa.bool_(),
-    "timestamp": pa.timestamp("us"),
-}
+_ARROW_TYPES = {"varchar": pa.string(), "integer": pa.int32(), "double": pa.float64(), "boolean": pa.bool_()}
 
 
 def _table(name, dimensions, **types):
@@ -42,9 +39,7 @@ TRENDS = _table(
     status="varchar",
     is_provisional="boolean",
 )
-RELEASES = _table(
-    "releases", 0, release_id="varchar", released_at="timestamp", format_version="integer", input_key="varchar"
-)
+RELEASES = record.table()
 
 
 def trend_rows(mean, schools=AWKWARD_LABELS):
@@ -57,25 +52,41 @@ def trend_rows(mean, schools=AWKWARD_LABELS):
     return [*rows, ("maths", "8", 2015, "school", "Islet", None, None, "suppressed", True)]
 
 
-def release(folder, rows, format_version=history.FORMAT_VERSION, trends=TRENDS):
-    """Does what the release model does. The rows are the inputs, so the same rows make no new release."""
-    study = Study(Path(folder))
-    key = repr(rows[:1])
-    plan = history.plan_release(study, key)
-    if plan.is_due:
-        records = [(f"{n:05}", datetime(2020, 1, 1), format_version, key) for n in range(1, int(plan.release_id) + 1)]
-        staging = folders.open_staging(study)
-        for table, content in [(trends, rows), (RELEASES, records)]:
-            schema = pa.schema([(column.name, _ARROW_TYPES[column.data_type]) for column in table.columns])
-            with (staging / f"{table.name}.parquet").open("wb") as file:
-                parquet.write_table(
-                    pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in content], schema), file
-                )
-        with mock.patch("anchorline.publishing.release.write_report"):  # It needs all the published tables.
-            publish(study, plan.release_id, [trends, RELEASES])
-    folders.point_latest_at_newest(study)
-    return study.latest
+def without_reports():
+    """The report needs all the published tables."""
+    return mock.patch.multiple(formats, write_report=mock.DEFAULT, notice_rows=lambda _: [])
 
 
-if __name__ == "__main__":
-    release(sys.argv[1], trend_rows(float(sys.argv[2])))
+def build(folder, rows, format_version=FORMAT_VERSION, trends=TRENDS, **facts):
+    """Does what the release models do. The first row is the one export, so the same rows make no new release."""
+    study, key = Study(Path(folder)), repr(rows[:1])
+    study.exports.mkdir(parents=True, exist_ok=True)
+    (study.exports / "rows.csv").write_text(key)
+    with without_reports():
+        releasing.settle(study)
+        plan, files = (
+            history.plan_release(study, key),
+            {"exports/rows.csv": exports.fingerprint(study.exports / "rows.csv")},
+        )
+        own = vars(plan) | {"settings": read_settings(study).model_dump_json(), "format_version": format_version}
+        given = {name: own[name] for name in own.keys() & Draft.__annotations__}
+        draft = Draft(**given, input_key=key, data_key=key, files=files, incomplete_years=[], is_automatic=True)
+        draft = replace(draft, **facts)
+        if staged := drafting.open_draft(study, draft):
+            schema = pa.schema([(column.name, _ARROW_TYPES[column.data_type]) for column in trends.columns])
+            private = pa.table({"message": ["a private matter"]})
+            tables = dict.fromkeys([*formats.PRIVATE_TABLES, "ledger/ledger_counts"], private)
+            tables["scale_trends"] = pa.Table.from_pylist(
+                [dict(zip(schema.names, r, strict=True)) for r in rows], schema
+            )
+            for name, table in tables.items():
+                with (staged / f"{name}.parquet").open("wb") as file:
+                    parquet.write_table(table, file)
+            new = own | {"released_at": record.now(), "revised_figures": 0, "versions": json.dumps({})}
+            record.write(history.History.of(study).records + [new] * plan.is_due, staged)
+        return drafting.finish_build(study, draft, [trends, RELEASES] if staged else [])
+
+
+def release(folder, rows, **options):
+    build(folder, rows, **options)
+    return Study(Path(folder)).latest

@@ -1,4 +1,7 @@
 models:
+  - name: probability_scales
+    description: One row per trend scale, with a key that also changes with the anchor pupils who may be counted.
+
   - name: probability_fits
     description: One row per series and scale, with each year's two linear probability effects.
     config:

@@ -1,4 +1,4 @@
-with scales as {{ pending('scales') }},
+with scales as {{ pending('probability_scales') }},
 
 cohorts as (
     select
@@ -10,16 +10,6 @@ cohorts as (
         scales.input_key
     from {{ ref('cohorts') }} as cohorts
     inner join scales on cohorts.scale_id = scales.scale_id
-    where not scales.is_pre_post
-),
-
-anchor_pupils as (
-    select
-        cohort_id,
-        list(position) as positions
-    from {{ ref('anchor_pupils') }}
-    where cohort_id in (select cohorts.cohort_id from cohorts)
-    group by cohort_id
 ),
 
 periods as (
@@ -32,12 +22,12 @@ periods as (
             'year': cohorts.year,
             'forms': packed.forms,
             'clusters': packed.clusters,
-            'anchor_positions': anchor_pupils.positions,
+            'anchor_positions': [own['position'] for own in protected.anchor_pupils],  -- noqa: RF02
             'left_out': fitted.items_chosen_by_answers
         }) as years
     from cohorts
     inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
-    left join anchor_pupils on cohorts.cohort_id = anchor_pupils.cohort_id
+    inner join {{ ref('protected_forms') }} as protected on cohorts.cohort_id = protected.cohort_id
     left join {{ linked('cohorts') }} as fitted on cohorts.cohort_id = fitted.cohort_id
     group by all
 ),

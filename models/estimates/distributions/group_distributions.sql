@@ -2,10 +2,6 @@ with fitted as (
     select * from {{ pending('calibrated_cohorts') }}
 ),
 
-members as (
-    {{ group_members('fitted') }}
-),
-
 described as materialized (
     select
         fitted.cohort_id,
@@ -14,8 +10,8 @@ described as materialized (
             packed.forms,
             {{ sampling_design('packed') }},
             fitted.items,
-            [{ 'cell_ids': packed.cell_ids }],
-            members.members,
+            counted.pupils,
+            counted.members,
             {
                 'population': fitted.population,
                 'bend': fitted.bend,
@@ -24,7 +20,7 @@ described as materialized (
             }
         ) as figures
     from fitted
-    inner join members on fitted.cohort_id = members.cohort_id
+    inner join {{ ref('protected_cohorts') }} as counted on fitted.cohort_id = counted.cohort_id
     inner join {{ ref('packed_cohorts') }} as packed on fitted.cohort_id = packed.cohort_id
     inner join {{ ref('trend_cohorts') }} as cohorts on fitted.cohort_id = cohorts.cohort_id
     inner join {{ ref('level_cuts') }} as level_cuts on fitted.scale_id = level_cuts.scale_id

@@ -8,9 +8,9 @@ select
     cohorts.scale_sd,
     cohorts.percentiles,
     cohorts.levels,
-    cohort_groups.group_type,
-    cohort_groups.group_value,
-    cohort_groups.pupil_count,
+    groups.group_type,
+    groups.group_value,
+    groups.pupil_count,
     if(cohorts.scale_id is null, 'unlinked', 'not_estimable') as status_without_estimate
 from {{ ref('trend_cohorts') }} as cohorts
-inner join {{ ref('cohort_groups') }} as cohort_groups on cohorts.cohort_id = cohort_groups.cohort_id
+inner join {{ ref('reported_groups') }} as groups on cohorts.cohort_id = groups.cohort_id

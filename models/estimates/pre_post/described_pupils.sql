@@ -6,6 +6,7 @@ with by_occasion as (
             scale_id,
             '{{ occasion }}' as occasion,
             is_paired,
+            {{ occasion }}_number as number,
             {{ occasion }}_weight as weight,
             {{ occasion }}_raw_score as raw_score,
             {{ occasion }}_theta as theta,
@@ -32,6 +33,7 @@ counted as (
 select
     scale_id,
     occasion,
+    number,
     weight,
     raw_score,
     theta,

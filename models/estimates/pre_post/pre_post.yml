@@ -20,6 +20,9 @@ models:
     description: >
       Private. A row for each pupil of a pre/post study, with raw score, theta and its error on each occasion, and the
       gains. A pupil who was measured once is not paired, and has no gain. The error of a gain leaves out the link's.
+  - name: binned_pupils
+    description: One row per pupil and variable of `pre_post_bins`, with the bin that today's data put the pupil in.
+
   - name: described_pupils
     description: A row for each pupil and occasion that published summaries of that occasion may count.
 

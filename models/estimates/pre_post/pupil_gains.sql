@@ -12,14 +12,34 @@ with measures as (
     from {{ ref('pre_post_occasions') }}
 ),
 
+numbers as (
+    select
+        cohort_id,
+        generate_subscripts(scored.roll, 1) - 1 as position,
+        unnest(scored.roll)['row'] as row
+    from {{ ref('scored_cohorts') }} as scored
+    semi join measures using (cohort_id)
+),
+
+people as (
+    select
+        cohort_id,
+        generate_subscripts(people, 1) - 1 as row,
+        unnest(people)['number'] as number
+    from {{ ref('admissions') }}
+    where year is null
+),
+
 named as (
     select
         measures.*,
+        people.number,
         pupils.pupil_id,
         pupils.weight
     from measures
-    inner join {{ ref('pre_post_pupils') }} as pupils
-        on measures.cohort_id = pupils.cohort_id and measures.position = pupils.position
+    inner join {{ ref('pre_post_pupils') }} as pupils using (cohort_id, position)
+    inner join numbers using (cohort_id, position)
+    inner join people using (cohort_id, row)
 ),
 
 side_by_side as (
@@ -29,6 +49,7 @@ side_by_side as (
         grade,
         pupil_id,
         {% for occasion in ['pre', 'post'] %}
+            max(number) filter (where occasion = '{{ occasion }}') as {{ occasion }}_number,
             max(weight) filter (where occasion = '{{ occasion }}') as {{ occasion }}_weight,
             max(raw_score) filter (where occasion = '{{ occasion }}') as {{ occasion }}_raw_score,
             max(theta) filter (where occasion = '{{ occasion }}') as {{ occasion }}_theta,

@@ -1,9 +1,5 @@
 with calibrated as {{ pending('calibrated_cohorts') }},
 
-members as (
-    {{ group_members('calibrated') }}
-),
-
 summarised as materialized (
     select
         cohort_id,
@@ -11,16 +7,16 @@ summarised as materialized (
         anchorline_score_summaries(
             [{
                 'scores': [cohorts.scale_mean + cohorts.scale_sd * own['wle'] for own in pupils.scores],  -- noqa: RF02
-                'weights': flatten([form['weights'] for form in packed.forms]),  -- noqa: RF02
-                'cell_ids': packed.cell_ids
+                'weights': flatten([form['weights'] for form in packed.forms])  -- noqa: RF02
             }],
-            members.members,
+            counted.pupils,
+            counted.members,
             cohorts.percentiles,
             level_cuts.cuts
         ) as groups
     from calibrated
     inner join {{ ref('level_cuts') }} as level_cuts using (scale_id)
-    inner join members using (cohort_id)
+    inner join {{ ref('protected_cohorts') }} as counted using (cohort_id)
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
     inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
     inner join {{ ref('packed_pupil_scores') }} as pupils using (cohort_id)

@@ -13,7 +13,12 @@ requested as (
 ),
 
 members as (
-    {{ group_members('requested') }}
+    select
+        cohort_id,
+        list(struct_pack(cells.group_type, cells.group_value, cells.cell_id)) as members
+    from {{ ref('group_cells') }} as cells
+    semi join requested using (cohort_id)
+    group by cohort_id
 ),
 
 drawn as materialized (

@@ -10,7 +10,7 @@ with shares as (
         statistics.pupil_count,
         if(chosen.item is null, statistics.share_correct, null) as share_correct,
         case
-            when statistics.pupil_count is null then 'suppressed'
+            when statistics.share_correct is null then 'suppressed'
             when chosen.item is not null then 'adaptive'
             else 'published'
         end as status

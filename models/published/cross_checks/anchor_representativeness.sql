@@ -17,32 +17,29 @@ judged as (
         cohorts.subject,
         cohorts.grade,
         cohorts.year,
-        effects.* exclude (subject, grade, year),
+        effects.* exclude (subject, grade, year) replace (
+            if(others.is_hidden, null, effects.estimate) as estimate,
+            if(others.is_hidden, null, effects.standard_error) as standard_error
+        ),
         case
             when cohorts.withheld_because is not null then cohorts.withheld_because
+            when protected.hides_anchor_pupils then 'suppressed'
             when effects.pupil_count = 0 and cohorts.cohort_id in (from adaptive) then 'adaptive'
             when effects.pupil_count = 0 then 'no_common_items'
-            when effects.estimate is null then 'suppressed'
+            when effects.estimate is null or others.is_hidden then 'suppressed'
             else {{ regression_status('effects') }}
         end as status
     from {{ ref('trend_cohorts') }} as cohorts
     left join effects using (subject, grade, year)
-),
-
-present as (
-    select
-        subject,
-        grade,
-        year,
-        if(estimate is not null, other_pupil_count, null) as other_pupil_count,
-        {{ regression_columns() }}
-    from judged
+    left join {{ ref('protected_forms') }} as protected using (cohort_id)
+    left join {{ ref('counted_sets') }} as others
+        on cohorts.cohort_id = others.cohort_id and others.kind = 'compared with the anchor pupils'
 )
 
-{{ kept_for_few(
-    'anchor_representativeness',
-    keys=['subject', 'grade', 'year'],
-    together=['subject', 'grade', 'year'],
-    is_near=has_hardly_moved('proposed', 'estimate', 'standard_error'),
-    counts=['pupil_count', 'other_pupil_count']
-) }}
+select
+    subject,
+    grade,
+    year,
+    if(estimate is not null, other_pupil_count, null) as other_pupil_count,
+    {{ regression_columns() }}
+from judged

@@ -36,7 +36,7 @@ models:
       - *year
       - name: pupil_count
         data_type: integer
-        description: The pupils with a scored response, unweighted. Null, like the figures, under `min_group_size`.
+        description: The pupils with a scored response, unweighted. Null, like the figures, if hidden.
       - {name: share_correct, data_type: double, description: The weighted mean of score / maximum score.}
       - name: item_rest_correlation
         data_type: double
@@ -50,6 +50,3 @@ models:
           Null for an item that was not scaled.
       - {name: status, data_type: varchar, description: "`used`, `excluded`, or `unlinked` before the first base year."}
       - {name: reason, data_type: varchar, description: Why the item was excluded or has no figures.}
-      - name: is_kept
-        data_type: boolean
-        description: The count and figures are an earlier release's, since fewer than `min_group_size` pupils have come or gone.

@@ -7,55 +7,42 @@ with fits as (
     from {{ ref('cohort_fits') }}
 ),
 
-statistics as (
+-- The anchors' shares, less probability_trends, are the answers of those who are not anchor pupils.
+differences as (
     select
-        cohorts.subject,
-        cohorts.grade,
-        cohort_items.item,
-        cohorts.year,
-        cohort_items.pupil_count,
-        cohort_items.share_correct,
-        fits.item_rest_correlation,
-        fits.rmsd,
-        case
-            when cohorts.scale_id is null then 'unlinked'
-            when excluded.item is not null then 'excluded'
-            else 'used'
-        end as status,
-        excluded.reason,
-        cohorts.min_group_size
-    from {{ ref('cohort_items') }} as cohort_items
-    inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
-    left join fits using (cohort_id, item)
-    left join {{ ref('excluded_items') }} as excluded using (cohort_id, item)
-),
-
-compared as (
-    select
-        statistics.*,
-        released as released_row,  -- noqa: RF02
-        statistics.pupil_count < statistics.min_group_size as is_suppressed,
-        -- The change in a share would be the scores of the few who came or went, unless many were rescored too.
-        (
-            least(statistics.pupil_count, released.pupil_count) >= statistics.min_group_size
-            and abs(statistics.pupil_count - released.pupil_count) between 1 and statistics.min_group_size - 1
-            and abs(statistics.share_correct - released.share_correct) * statistics.pupil_count
-            < statistics.min_group_size
-        ) is true as is_kept
-    from statistics
-    left join {{ released('item_statistics') }} as released using (subject, grade, item, year)
+        sets.cohort_id,
+        unnest(trend.effect['left_out_items']) as item
+    from {{ ref('probability_fits') }} as fits
+    cross join unnest(fits.trend) as trend (effect)
+    inner join {{ ref('trend_cohorts') }} as cohorts
+        on fits.subject = cohorts.subject and fits.grade = cohorts.grade and trend.effect['year'] = cohorts.year
+    inner join {{ ref('counted_sets') }} as sets on cohorts.cohort_id = sets.cohort_id
+    where sets.kind = 'left out of the anchor pupils' and sets.is_hidden
 )
 
 select
-    subject,
-    grade,
+    cohorts.subject,
+    cohorts.grade,
     item,
-    year,
-    {%- for name in ['pupil_count', 'share_correct', 'item_rest_correlation', 'rmsd'] %}
-        case when is_kept then released_row['{{ name }}'] when not is_suppressed then {{ name }} end as {{ name }},
-    {%- endfor %}
-    status,
-    -- A reason such as "no variation" would tell what those few pupils scored.
-    if(is_suppressed, 'too few responses to show', reason) as reason,
-    is_kept
-from compared
+    cohorts.year,
+    if(sets.is_hidden, null, cohort_items.pupil_count) as pupil_count,
+    if(sets.is_hidden or differences.item is not null, null, cohort_items.share_correct) as share_correct,
+    if(sets.is_hidden, null, fits.item_rest_correlation) as item_rest_correlation,
+    if(sets.is_hidden, null, fits.rmsd) as rmsd,
+    case
+        when cohorts.scale_id is null then 'unlinked'
+        when excluded.item is not null then 'excluded'
+        else 'used'
+    end as status,
+    case
+        -- A reason such as "no variation" would tell what those few pupils scored.
+        when cohort_items.pupil_count < cohorts.min_group_size then 'too few responses to show'
+        when excluded.item is not null then excluded.reason
+        when sets.is_hidden or differences.item is not null then 'too close to another published set of pupils'
+    end as reason
+from {{ ref('cohort_items') }} as cohort_items
+inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+inner join {{ ref('counted_sets') }} as sets using (cohort_id, item)
+left join fits using (cohort_id, item)
+left join {{ ref('excluded_items') }} as excluded using (cohort_id, item)
+left join differences using (cohort_id, item)

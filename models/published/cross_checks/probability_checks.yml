@@ -115,10 +115,9 @@ unit_tests:
 
   - name: a_trend_year_says_why_it_lacks_a_figure_or_a_two_way_error
     model: probability_trends
-    overrides: {macros: {released: present}}
     given:
-      - input: ref('series_settings')
-        rows: [{subject: s, grade: g, min_group_size: 10}]
+      - input: ref('protected_forms')
+        rows: []
       - input: ref('trend_cohorts')
         format: sql
         rows: >

@@ -21,6 +21,7 @@ judged as (
         effects.* exclude (subject, grade, year),
         case
             when cohorts.withheld_because is not null then cohorts.withheld_because
+            when protected.hides_anchor_pupils then 'suppressed'
             when effects.pupil_count = 0 and cohorts.cohort_id in (from adaptive) then 'adaptive'
             when effects.pupil_count = 0 then 'no_anchor_pupils'
             when effects.pupil_count < cohorts.min_group_size then 'suppressed'
@@ -29,23 +30,15 @@ judged as (
             else {{ regression_status('effects') }}
         end as status
     from {{ ref('trend_cohorts') }} as cohorts
+    left join {{ ref('protected_forms') }} as protected using (cohort_id)
     left join effects using (subject, grade, year)
-),
-
-present as (
-    select
-        subject,
-        grade,
-        year,
-        base_year,
-        reference_year,
-        {{ regression_columns() }}
-    from judged
 )
 
-{{ kept_for_few(
-    'probability_trends',
-    keys=['subject', 'grade', 'year', 'base_year', 'reference_year'],
-    together=['subject', 'grade', 'base_year'],
-    is_near=has_hardly_moved('proposed', 'estimate', 'standard_error')
-) }}
+select
+    subject,
+    grade,
+    year,
+    base_year,
+    reference_year,
+    {{ regression_columns() }}
+from judged

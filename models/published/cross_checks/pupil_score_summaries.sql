@@ -1,20 +1,6 @@
 {{ per_release() }}
 
-with released_cohorts as (
-    select
-        subject,
-        grade,
-        year,
-        group_type,
-        max(pupil_count) as pupil_count,
-        max(estimate) filter (statistic = 'mean') as mean,
-        sum(lower_cut) as cut_total
-    from {{ released('pupil_score_summaries') }}
-    where group_type = 'all'
-    group by all
-),
-
-groups as (
+with groups as (
     select
         groups.subject,
         groups.grade,
@@ -25,21 +11,9 @@ groups as (
         cohorts.percentiles as ranks,
         coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
         summaries.* exclude (cohort_id, input_key, group_type, group_value),  -- noqa: RF02
-        case
-            when summaries.pupil_count < groups.min_group_size then 'suppressed'
-            -- Here the whole cohort is kept too, or its mean would give a late pupil's exact score.
-            when
-                abs(summaries.pupil_count - released.pupil_count) between 1 and groups.min_group_size - 1
-                and abs(summaries.mean - released.mean) / cohorts.scale_sd
-                < least(5 * groups.min_group_size / summaries.pupil_count, 0.1)
-                and abs(list_sum(level_cuts.cuts) - released.cut_total) / cohorts.scale_sd < 0.1
-                then 'kept'
-            else groups.treatment
-        end as treatment,
-        -- A kept group's new shares would give its present count away.
-        levels.treatment <> groups.treatment as hides_levels
+        groups.is_hidden or (summaries.pupil_count < groups.min_group_size) is true as is_hidden,
+        levels.is_hidden as hides_levels
     from {{ ref('reported_groups') }} as groups
-    left join released_cohorts as released using (subject, grade, year, group_type)
     inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
     left join {{ ref('level_cuts') }} as level_cuts using (scale_id)
     left join {{ ref('group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
@@ -70,16 +44,16 @@ statistics as (
     from groups
 ),
 
-proposed as (
+statistics_to_show as (
     select
-        * replace (if(is_revealing, 'suppressed', treatment) as treatment),
+        * replace (is_hidden or is_revealing is true as is_hidden),
         case when base_year is null then 'unlinked' when estimate is null then 'not_estimable' else 'published' end
             as status
     from statistics
 )
 
 {{ disclosed(
-    'proposed',
+    'statistics_to_show',
     keys=['subject', 'grade', 'year', 'group_type', 'group_value', 'statistic'],
     labels=['base_year', 'lower_cut', 'upper_cut']
 ) }}

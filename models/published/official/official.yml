@@ -152,11 +152,6 @@ models:
         description: The pupils with no response at all. Null if they are few, or would give away a count that is.
       - {name: status, data_type: varchar, description: "Either published, or suppressed to protect a small group."}
       - *is_provisional
-      - name: is_kept
-        data_type: boolean
-        description: >
-          Whether the group shows its figures from an earlier release, in every table, because too few of the cohort's
-          pupils have changed since.
       - name: is_cohort_much_smaller
         data_type: boolean
         description: Whether the whole cohort has under 80% as many pupils as the series' year before.

@@ -1,90 +1,37 @@
 {{ per_release() }}
 
-with pupils as (
-    select
-        scale_id,
-        occasion || '_theta' as variable,
-        floor(round(theta, 6) * 2) / 2 as cell,
-        weight,
-        raw_score,
-        theta
-    from {{ ref('described_pupils') }}
-    union all
-    select
-        scale_id,
-        'raw_gain' as variable,
-        raw_gain as cell,
-        post_weight as weight,
-        raw_gain as raw_score,
-        theta_gain as theta
-    from {{ ref('pupil_gains') }}
-    where is_paired
-),
-
-cells as (
+with shown as (
     select
         scale_id,
         variable,
-        cell,
-        sum(count(*)) over (partition by scale_id, variable order by cell)::bigint as running_count
-    from pupils
-    group by scale_id, variable, cell
-),
-
-variables as (
-    select
-        cells.scale_id,
-        scales.subject,
-        scales.grade,
-        cells.variable,
-        settings.min_group_size,
-        max(cells.running_count) as total,
-        list([cells.running_count] order by cells.cell) as running_counts
-    from cells
-    inner join {{ ref('scales') }} as scales on cells.scale_id = scales.scale_id
-    inner join {{ ref('series_settings') }} as settings
-        on scales.subject = settings.subject and scales.grade = settings.grade
-    group by all
-),
-
--- A bin closes as soon as it is large enough, provided that the pupils above it are too.
-closings as (
-    select
-        * exclude (running_counts),
-        list_reduce(  -- noqa: PRS
-            running_counts,
-            lambda ends, next: if(least(next[1] - ends[-1], total - next[1]) >= min_group_size, ends || next, ends),
-            [0::bigint]
-        ) as ends
-    from variables
-    where total >= min_group_size
+        unnest(pupils, recursive := true)  -- noqa: AL03
+    from {{ ref('protected_bins') }}
 ),
 
 bins as (
     select
-        closings.subject,
-        closings.grade,
-        closings.variable,
-        len(list_filter(closings.ends, lambda closing: closing < cells.running_count))::integer as bin,  -- noqa: RF02
+        pupils.subject,
+        pupils.grade,
+        variable,
         min(pupils.cell) as first_cell,
         count(*)::integer as pupil_count,
         weighted_avg(pupils.raw_score, pupils.weight) as raw_mean,
         weighted_avg(pupils.theta, pupils.weight) as theta_mean
-    from closings
-    inner join cells using (scale_id, variable)
-    inner join pupils using (scale_id, variable, cell)
-    group by all
+    from shown
+    inner join {{ ref('binned_pupils') }} as pupils using (scale_id, variable, number)
+    group by pupils.subject, pupils.grade, variable, shown.bin
 )
 
 select
     subject,
     grade,
     variable,
-    bin,
+    (row_number() over rising)::integer as bin,
     -- The outer bins are open, since their ends would be single pupils' scores.
     if(bin > 1, first_cell, null) as lower_bound,
-    lead(first_cell) over (partition by subject, grade, variable order by bin) as upper_bound,
+    lead(first_cell) over rising as upper_bound,
     pupil_count,
     raw_mean,
     theta_mean
 from bins
+window rising as (partition by subject, grade, variable order by first_cell, theta_mean)

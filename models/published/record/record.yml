@@ -1,18 +1,22 @@
 models:
   - name: releases
-    description: One row per release of this study so far, with what it was made from.
+    description: One row per release of this study so far, withdrawn ones included.
     columns:
       - {name: release_id, data_type: varchar, description: The name of its folder in published/releases.}
       - {name: released_at, data_type: timestamp, description: "When it was made, in UTC."}
       - {name: reason, data_type: varchar, description: The reason given with --revise.}
-      - {name: revised_figures, data_type: integer, description: How many rows it added to revisions.}
+      - {name: revised_figures, data_type: integer, description: How many rows it added to revisions. Null if a withdrawal made it.}
       - name: format_version
         data_type: integer
         description: Rises when a table or column is removed or changes its meaning.
       - {name: versions, data_type: varchar, description: "The versions of Anchorline and its main libraries, as JSON."}
-      - {name: settings, data_type: varchar, description: "The study's settings, as JSON."}
-      - {name: input_files, data_type: varchar, description: "Each input file and its fingerprint, as JSON."}
-      - {name: input_key, data_type: varchar, description: "One fingerprint of all the input, settings and code."}
+      - {name: settings, data_type: varchar, description: "The study's settings, as JSON, without those that name files."}
+      - {name: released_by, data_type: varchar, description: Who signed it. Null for an automatic release.}
+      - {name: withdrawn_at, data_type: timestamp, description: "When it was taken back, in UTC."}
+      - {name: withdrawn_because, data_type: varchar, description: The reason given for taking it back.}
+      - name: restores
+        data_type: varchar
+        description: For a release made by a withdrawal, the earlier one whose tables it repeats.
 
   - name: revisions
     description: One row per final figure that a release moved or withdrew.

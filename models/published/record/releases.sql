@@ -1,40 +1,21 @@
-with plan as (
-    select * from {{ ref('release_plan') }}
-),
+-- depends_on: {{ ref('revision_gate') }}
 
-input_files as (
-    select to_json(map_from_entries(list((file, fingerprint) order by file)))::varchar as input_files
-    from {{ ref('export_files') }}
-),
-
-revised as (
-    select count(*) as revised_figures from {{ ref('moved_figures') }}
+with earlier as (
+    select unnest(anchorline_earlier_releases(), recursive := true)
 )
 
--- depends_on: {{ ref('revision_gate') }}
+select * from earlier
+union all by name
 select
     release_id,
-    released_at,
+    timezone('UTC', now()) as released_at,
     reason,
-    revised_figures,
+    (
+        select count(*)::integer from {{ ref('moved_figures') }} as moved
+        where not moved.is_stale
+    ) as revised_figures,
     format_version,
     versions,
-    settings,
-    input_files,
-    input_key
-from {{ released('releases') }}
-union all
-select
-    plan.release_id,
-    timezone('UTC', now()) as released_at,
-    plan.reason,
-    revised.revised_figures::integer,
-    plan.format_version,
-    plan.versions,
-    plan.settings,
-    input_files.input_files,
-    plan.input_key
-from plan
-cross join revised
-cross join input_files
-where plan.is_due
+    anchorline_public_settings(settings) as settings
+from {{ ref('release_plan') }}
+where is_due

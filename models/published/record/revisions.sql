@@ -5,11 +5,12 @@ with revisions as (
     select * from {{ released('revisions') }}
     union all by name
     select
-        moved.*,
+        moved.* exclude (is_stale),  -- noqa: RF02
         plan.release_id,
         plan.reason
     from {{ ref('moved_figures') }} as moved
     cross join {{ ref('release_plan') }} as plan
+    where not moved.is_stale
 ),
 
 -- What is hidden now is not repeated here, although an earlier release showed it.
@@ -17,7 +18,7 @@ screened as (
     select
         revisions.*,
         -- A withdrawn figure's old value is shown only if its whole group is gone.
-        groups.treatment = 'suppressed' or (groups.treatment is not null and revisions.new_value is null) as is_hidden
+        groups.is_hidden or (groups.is_hidden is not null and revisions.new_value is null) as hides_values
     from revisions
     left join {{ ref('reported_groups') }} as groups using (subject, grade, year, group_type, group_value)
 )
@@ -32,7 +33,7 @@ select
     group_value,
     detail,
     measure,
-    if(is_hidden, null, old_value) as old_value,
-    if(is_hidden, null, new_value) as new_value,
+    if(hides_values, null, old_value) as old_value,
+    if(hides_values, null, new_value) as new_value,
     reason
 from screened

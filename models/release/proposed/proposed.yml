@@ -1,4 +1,4 @@
-# Each is an official table before disclosure control and freezing, with each row's `treatment`.
+# Each is an official table before disclosure control and freezing, with whether each row `is_hidden`.
 models:
   - {name: proposed_scale_trends, config: {materialized: ephemeral}}
   - {name: proposed_scale_changes, config: {materialized: ephemeral}}

@@ -2,11 +2,7 @@
 -- A gap and one of its two means give the other mean. The whole cohort is published whenever any group is.
 select
     draft.*,
-    case
-        when 'suppressed' in (groups.treatment, others.treatment) then 'suppressed'
-        when 'kept' in (groups.treatment, others.treatment) then 'kept'
-        else 'published'
-    end as treatment,
+    groups.is_hidden or others.is_hidden is true as is_hidden,
     groups.is_provisional
 from {{ ref('draft_group_gaps') }} as draft
 inner join {{ ref('reported_groups') }} as groups using (cohort_id, group_type, group_value)

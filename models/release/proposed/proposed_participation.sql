@@ -7,8 +7,7 @@ with much_smaller_cohorts as (
 )
 
 select
-    -- `reported_groups` holds a kept group's released count already.
-    * replace (if(treatment = 'kept', 'published', treatment) as treatment),
-    treatment = 'kept' as is_kept,
+    *,
+    'published' as status,
     cohort_id in (from much_smaller_cohorts) as is_cohort_much_smaller
 from {{ ref('reported_groups') }}

@@ -1,12 +1,8 @@
 -- noqa: disable=AM04
 select
     draft.*,
-    if(
-        groups.treatment = 'published' and draft.status = 'published'
-        and {{ has_few_beyond('draft.percentile', 'groups.pupil_count') }},
-        'suppressed',
-        groups.treatment
-    ) as treatment,
+    groups.is_hidden
+    or (draft.status = 'published' and {{ has_few_beyond('draft.percentile', 'groups.pupil_count') }}) as is_hidden,
     groups.is_provisional
 from {{ ref('draft_percentile_trends') }} as draft
 inner join {{ ref('reported_groups') }} as groups using (cohort_id, group_type, group_value)

@@ -1,22 +1,35 @@
 """anchorline build"""
 
+import json
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
+from anchorline.commands import summary
 from anchorline.commands.run_dbt import run_dbt
-from anchorline.commands.summary import print_pre_post, print_release_place, print_trends
+from anchorline.publishing.lock import lock_study
 from anchorline.study import REVISE_VARIABLE, Study
 
 
-def run(folder: Path, revise: str | None) -> None:
+def run(folder: Path, revise: str | None) -> dict[str, Any]:
     study = Study(folder.absolute())
-    publish(study, revise)
-    print_trends(study)
-    print_pre_post(study)
-    print_release_place(study)
+    result = build(study, revise)
+    is_out = result["outcome"] in ("published", "unchanged")
+    summary.print_trends(study)
+    summary.print_pre_post(study)
+    if result["outcome"] != "unchanged":
+        summary.print_changes(study)
+    summary.print_notices(result["notices"])
+    print(f"\nThe tables and report.html are in {study.latest if is_out else study.draft}")
+    return result | {"changes": summary.largest_changes(study) if result["outcome"] != "unchanged" else []}
 
 
-def publish(study: Study, revise: str | None) -> None:
+def build(study: Study, revise: str | None) -> dict[str, Any]:
     if revise is not None:
         os.environ[REVISE_VARIABLE] = revise
     run_dbt(study)
+    with lock_study(study):
+        result = json.loads(study.outcome.read_bytes()) | {"notices": summary.notices(study)}
+    print(result["message"], file=sys.stderr if result["outcome"] == "held" else sys.stdout)
+    return result

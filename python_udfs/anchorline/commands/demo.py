@@ -10,9 +10,9 @@ import yaml
 from pyarrow import csv
 
 from anchorline.commands import demo_pre_post
-from anchorline.commands.build import publish
+from anchorline.commands.build import build
 from anchorline.commands.demo_truth import RESULTS
-from anchorline.commands.summary import format_table, print_pre_post, print_release_place, query_release
+from anchorline.commands.summary import format_table, print_pre_post, query_draft
 from anchorline.numerics.responses import MISSING, Responses
 from anchorline.numerics.simulation import AnchorDesign, draw_series
 from anchorline.refusal import Refusal
@@ -24,24 +24,25 @@ _GIRLS_LEAD = {"english": -0.05, "numeracy": -0.2, "reading": 0.2}  # in SDs; in
 _NATIONAL_ANCHOR_PUPILS = 3500
 
 
-def run(folder: Path, pupils: int) -> None:
+def run(folder: Path, pupils: int) -> dict[str, Any]:
     study = Study(folder.absolute())
     is_demo = study.settings.is_file() and study.settings.read_bytes().startswith(_MARK.encode())
     if not is_demo and folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise Refusal(f"{folder} already holds files that the demo did not write. Name a new or empty folder.")
     print(f"Simulating {pupils:,} pupils a year in Norway's six national tests ...", flush=True)
     _write_study(study, pupils)
-    publish(study, revise=f"The demo was simulated with {pupils} pupils a cohort." if is_demo else None)
+    result = build(study, revise=f"The demo was simulated with {pupils} pupils a cohort." if is_demo else None)
 
     _print_beside_truth(study)
     print_pre_post(study)
     print(f"The true gain is {demo_pre_post.TRUE_GAIN:.2f}.")
-    print_release_place(study)
+    print(f"\nThe tables and report.html are in {study.latest}")
+    return result
 
 
 def _print_beside_truth(study: Study) -> None:
     query = "select subject, grade, method, year, estimate from method_comparison"
-    means = {tuple(key): mean for *key, mean in query_release(study, query)}
+    means = {tuple(key): mean for *key, mean in query_draft(study, query)}
     years = sorted({year for results in RESULTS.values() for year in results})
     rows: list[list[Any]] = []
     for (subject, grade), results in RESULTS.items():

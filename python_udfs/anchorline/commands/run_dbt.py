@@ -3,14 +3,13 @@
 import gc
 import os
 import re
-import sys
 from typing import Any
 
 from anchorline import refusal
 from anchorline.gates.gate import validate
 from anchorline.project import PROJECT
 from anchorline.publishing.lock import lock_study
-from anchorline.refusal import Refusal
+from anchorline.refusal import Failure, Refusal
 from anchorline.study import STUDY_VARIABLE, Study
 
 _REFUSAL = re.compile(f"{re.escape(refusal.OPENING)}(.*){re.escape(refusal.CLOSING)}", re.DOTALL)
@@ -51,7 +50,7 @@ def _build(study: Study, options: tuple[str, ...]) -> None:
 def _show_progress(event: Any) -> None:
     if event.info.name == "LogStartLine" and (step := event.data.node_info.meta.fields.get("progress")):
         print(f"{step.string_value} ...", flush=True)
-    elif event.info.name == "JinjaLogInfo":
+    elif event.info.name == "JinjaLogInfo" and event.data.node_info.node_name != "release":
         print(event.data.msg, flush=True)
 
 
@@ -64,4 +63,4 @@ def _raise_failure(study: Study, outcome: Any) -> None:
     if refusals:
         reasons = (reason.strip() for text in refusals for reason in re.split(r"\n *- ", text))
         raise Refusal(*dict.fromkeys(filter(None, reasons)))
-    sys.exit("\n".join(["The build failed.", *messages, f"The log is {study.work / 'logs' / 'dbt.log'}."]))
+    raise Failure("\n".join(["The build failed.", *messages, f"The log is {study.work / 'logs' / 'dbt.log'}."]))

@@ -28,7 +28,7 @@ def run(
     sd: float,
     seed: int,
     scheduler: str | None,
-) -> None:
+) -> dict[str, Any]:
     demands = {
         "--anchor-pupils can be at most --pupils.": anchor_pupils <= pupils,
         f"--anchors must be from {FEWEST_ANCHORS} to --items.": FEWEST_ANCHORS <= anchors <= items,
@@ -56,7 +56,8 @@ def run(
     print(format_table(header, table.reset_index().to_numpy().tolist(), decimals=2))
     if unlinked := sum(not recoveries for recoveries in found):
         print(f"\n{unlinked} of {runs} data sets could not be linked, and are left out.")
-    print(f"\nrecovery.csv and recovery.svg are in {folder.absolute()}")
+    print("\n" + (message := f"recovery.csv and recovery.svg are in {folder.absolute()}"))
+    return {"outcome": "simulated", "message": message}
 
 
 def _violins(results: pd.DataFrame) -> dict[str, Any]:

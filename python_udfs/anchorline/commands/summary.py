@@ -8,11 +8,16 @@ import duckdb
 from anchorline.study import Study
 
 _MOST_ROWS = 20
+_MOST_CHANGES = _MOST_NOTICES = 10
 
 
-def query_release(study: Study, query: str) -> list[tuple[Any, ...]]:
-    with duckdb.connect(study.latest / "trends.duckdb", read_only=True) as connection:
-        return connection.execute(query).fetchall()
+def query_draft(study: Study, query: str) -> list[tuple[Any, ...]]:
+    return [tuple(row.values()) for row in _rows(study, query)]
+
+
+def _rows(study: Study, query: str) -> list[dict[str, Any]]:
+    with duckdb.connect(study.draft / "trends.duckdb", read_only=True) as connection:
+        return connection.sql(query).to_arrow_table().to_pylist()
 
 
 def format_table(header: Sequence[str], rows: Sequence[Sequence[Any]], decimals: int = 1) -> str:
@@ -28,7 +33,7 @@ def format_table(header: Sequence[str], rows: Sequence[Sequence[Any]], decimals:
 
 def print_trends(study: Study) -> None:
     """Each series' newest year."""
-    rows = query_release(
+    rows = query_draft(
         study,
         """select trends.subject, trends.grade, trends.year, trends.pupil_count, trends.estimate, trends.base_year,
             format('{:+.1f}', changes.estimate), format('{:+.1f} to {:+.1f}', changes.ci_lower, changes.ci_upper),
@@ -45,7 +50,7 @@ def print_trends(study: Study) -> None:
 
 
 def print_pre_post(study: Study) -> None:
-    rows = query_release(
+    rows = query_draft(
         study,
         """select subject, grade, pupil_count, estimate, format('{:+.2f} to {:+.2f}', ci_lower, ci_upper)
         from change_summary where metric = 'latent' order by all""",
@@ -53,8 +58,33 @@ def print_pre_post(study: Study) -> None:
     _print(["subject", "grade", "pupils", "pre/post gain in logits", "95% interval"], rows, 2)
 
 
-def print_release_place(study: Study) -> None:
-    print(f"\nThe tables and report.html are in {study.latest}")
+def largest_changes(study: Study) -> list[dict[str, Any]]:
+    """Of the means: the other figures follow them."""
+    means = "table_name in ('scale_trends', 'change_summary') and kind <> 'new'"
+    return _rows(study, f"from changes where {means} order by rank limit {_MOST_CHANGES}")
+
+
+def print_changes(study: Study) -> None:
+    if counts := query_draft(study, "select count(*), kind from changes group by kind order by kind"):
+        print(f"\nAgainst the last release: {', '.join(f'{count:,} {kind}' for count, kind in counts)}.", end=" ")
+        print(f"{study.draft / 'changes.csv'} lists them.")
+    names = "subject", "grade", "year", "group_type", "group_value", "old_value", "new_value", "change"
+    rows = [[row[name] for name in names] for row in largest_changes(study)]
+    _print(["subject", "grade", "year", "grouping", "group", "released", "draft", "move"], rows, 2)
+
+
+def notices(study: Study) -> list[dict[str, Any]]:
+    return _rows(study, "from notices order by severity <> 'warning', rowid")
+
+
+def print_notices(found: list[dict[str, Any]]) -> None:
+    # Files that are not read were named as the build met them, since a refusal may follow from that.
+    shown = [notice for notice in found if notice["code"] != "not_read"]
+    print(end="\n" * bool(shown))
+    for notice in shown[:_MOST_NOTICES]:
+        print("{severity} {code}, {place}: {message} {remedy}".format_map(notice))
+    if len(shown) > _MOST_NOTICES:
+        print(f"... and {len(shown) - _MOST_NOTICES:,} more, which --json and the draft's notices.csv list")
 
 
 def _print(header: Sequence[str], rows: Sequence[Sequence[Any]], decimals: int) -> None:

@@ -12,7 +12,7 @@ from anchorline.settings.schema import Settings
 from anchorline.study import Study
 
 _HIDDEN_OR_LOCK = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
-_TABLE_COPY = "anchorline_responses"
+TABLE_COPY = "anchorline_responses"
 _READING_SETTINGS = {"columns", "path_pattern", "groups", "ignore", "codes", "replicates", "series"}
 
 
@@ -22,7 +22,7 @@ def staging_folder(study: Study) -> Path:
 
 def place_for_table_copy(study: Study, contents_key: str) -> Path | None:
     """Where another dbt project's response table is to be copied, or None if these contents are there already."""
-    path = study.work / _TABLE_COPY / f"{contents_key}.parquet"
+    path = study.work / TABLE_COPY / f"{contents_key}.parquet"
     if path.exists():
         return None
     shutil.rmtree(path.parent, ignore_errors=True)
@@ -37,21 +37,26 @@ def list_exports(study: Study, settings: Settings, with_table: bool = False) -> 
     unclaimed = {folder.name.partition("-")[0]: folder for folder in staging.iterdir()}
     reading = settings.model_dump_json(include=_READING_SETTINGS)
     listing = []
-    files = {path.relative_to(study.folder).as_posix(): path for path in _files(study.exports)}
-    if with_table:
-        (files[_TABLE_COPY],) = (study.work / _TABLE_COPY).iterdir()
-    for file, path in files.items():
+    for file, path in export_files(study, with_table).items():
         status = path.stat() if path.exists() else path.lstat()
-        state = repr((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, reading))
+        place = os.fsencode(path.relative_to(study.folder))
+        state = repr((place, status.st_size, status.st_mtime_ns, status.st_ctime_ns, reading))
         key = hashlib.sha256(state.encode()).hexdigest()[:24]
         folder = unclaimed.pop(key, None) or staging / f"{key}-{secrets.token_hex(4)}"
         folder.mkdir(exist_ok=True)
-        readable_name = os.fsencode(file).decode(errors="replace")
-        place = os.fsencode(path.relative_to(study.folder))
-        listing.append({"file": readable_name, "path": place, "bytes": status.st_size, "input_key": folder.name})
+        listing.append({"file": file, "path": place, "bytes": status.st_size, "input_key": folder.name})
     for folder in unclaimed.values():
         shutil.rmtree(folder, ignore_errors=True)
     return listing
+
+
+def export_files(study: Study, with_table: bool) -> dict[str, Path]:
+    """By the names that messages give them."""
+    names = {path: os.fsencode(path.relative_to(study.folder).as_posix()) for path in _files(study.exports)}
+    files = {name.decode(errors="backslashreplace"): path for path, name in names.items()}
+    if with_table:
+        (files[TABLE_COPY],) = (study.work / TABLE_COPY).iterdir()
+    return files
 
 
 def _files(exports: Path) -> list[Path]:

@@ -11,23 +11,30 @@ import pyarrow.compute as pc
 from anchorline.exports import sampling
 from anchorline.exports.cells import NOT_REACHED, ZERO, as_array, has_score, of_pupils
 from anchorline.exports.forms import infer_forms, is_adaptive, merge_unfinished, some_of
+from anchorline.exports.marks import marks_without_ids
 from anchorline.exports.packed_forms import pack_adaptive_form, pack_fixed_form
 from anchorline.exports.pupils import Pupils
 from anchorline.exports.sheet import Column, Indices, Mask, combinations, rows_by_number
+from anchorline.numerics.disclosure.roster import ABSENT, EXEMPT, TOOK_PART
 from anchorline.settings.schema import SeriesSettings
 
 _YES = ("1", "true", "t", "yes", "y", "ja", "j", "x", "exempt", "sann")
 _NO = ("", "0", "false", "f", "no", "n", "nei", "usann", "not exempt")
 
 
-def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items: Collection[str]) -> dict[str, Any]:
-    is_exempt = _is_exempt(everyone)
+def roles_of(everyone: Pupils, unused_items: Collection[str]) -> Indices:
     is_used = np.array([item not in unused_items for item in everyone.items], bool)
     used_cells = everyone.cells if is_used.all() else everyone.cells[is_used]
-    took_part = has_score(used_cells, axis=0) & ~is_exempt
-    cell_ids, cells = _background_cells(everyone, took_part, is_exempt)
+    return np.select([_is_exempt(everyone), has_score(used_cells, axis=0)], [EXEMPT, TOOK_PART], ABSENT)
 
-    rows = np.flatnonzero(took_part)
+
+def pack(delivered: Pupils, roles: Indices, settings: SeriesSettings, has_ids: bool) -> dict[str, Any]:
+    """A pupil whose role is negative is left out altogether."""
+    admitted = np.flatnonzero(roles >= 0)
+    everyone, roles = delivered if len(admitted) == len(delivered) else delivered[admitted], roles[admitted]
+    cell_ids, cells = _background_cells(everyone, roles)
+
+    rows = np.flatnonzero(roles == TOOK_PART)
     rows = rows[_canonical_order(everyone, rows, cell_ids, has_ids)]
     by_form = _forms(everyone, rows, settings)
     rows = np.concatenate([rows[:0], *(members for _, members, _ in by_form)])
@@ -42,7 +49,12 @@ def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items
         pack_form = pack_adaptive_form if is_form_adaptive else pack_fixed_form
         form, totals = pack_form(cells_of_form, pupils.items, own_weights, settings.blanks)
         forms.append((form | {"form": name, "weights": own_weights}, totals))
-    ids = pupils.named["pupil_id"]
+    roll = np.r_[rows, np.flatnonzero(roles != TOOK_PART)]
+    ids = everyone.named["pupil_id"][roll]
+    form_numbers = np.repeat(
+        [*range(1, len(spans) + 1), 0], [*(s.stop - s.start for s in spans), len(roll) - len(rows)]
+    )
+    labels = cells["labels"].take(cell_ids[roll]) if not has_ids else None
     return {
         "pupil_count": len(pupils),
         "forms": [form for form, _ in forms],
@@ -54,6 +66,15 @@ def pack(everyone: Pupils, settings: SeriesSettings, has_ids: bool, unused_items
         ],
         "form_items": [item for _, items in forms for item in items],
         "pupils": {"pupil_id": ids.texts.take(ids.codes)},
+        "roll": {
+            "row": admitted[roll],
+            "role": roles[roll],
+            "cell_id": cell_ids[roll],
+            "form_number": form_numbers,
+            "source": everyone.sources.codes[roll],
+        },
+        "sources": everyone.sources.texts.to_pylist(),
+        "marks": None if has_ids else {"mark": marks_without_ids(ids, labels, [form for form, _ in forms])},
         "cell_ids": cell_ids[rows],
         "cells": cells,
         "clusters": sampling.read_clusters(pupils),
@@ -86,7 +107,7 @@ def _one_spelling(column: Column) -> Column:
     return column.mapped(lambda text: spellings[text.lower()])
 
 
-def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple[Indices, dict[str, Any]]:
+def _background_cells(pupils: Pupils, roles: Indices) -> tuple[Indices, dict[str, Any]]:
     """Pupils with the same value in every group column share a cell."""
     # A column that is blank throughout belongs to another year of the file.
     groups = {name: _one_spelling(column) for name, column in pupils.groups.items() if not column.is_blank.all()}
@@ -101,7 +122,7 @@ def _background_cells(pupils: Pupils, took_part: Mask, is_exempt: Mask) -> tuple
     cell_ids = np.argsort(order).astype(np.int32)[numbers]
     labels = np.array([column[firsts[order]].tolist() for column in groups.values()], object).T.ravel()
     starts = np.arange(len(order) + 1) * len(groups)
-    kinds = {"took_part": took_part, "exempt": is_exempt, "absent": ~took_part & ~is_exempt}
+    kinds = {"took_part": roles == TOOK_PART, "exempt": roles == EXEMPT, "absent": roles == ABSENT}
     cells = {
         "cell_id": np.arange(len(order)),
         "group_columns": pa.repeat(pa.scalar(list(groups), pa.list_(pa.string())), len(order)),

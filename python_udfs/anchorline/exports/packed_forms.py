@@ -28,7 +28,7 @@ def pack_fixed_form(cells: Cells, items: list[str], weights: Weights, blanks: st
         is_scored, scores = row >= ZERO, np.maximum(row, ZERO) - ZERO
         count = np.count_nonzero(is_scored)
         sums = (count, scores.sum(dtype=np.uint32)) if weights is None else (weights @ is_scored, weights @ scores)
-        totals.append((count, *map(float, sums), None))
+        totals.append((count, *map(float, sums), scores.max(), None))
     return _packed([items[number] for number in in_form], cells.T, None, totals, blank_counts * (blanks is None))
 
 
@@ -45,7 +45,8 @@ def pack_adaptive_form(cells: Cells, items: list[str], weights: Weights, blanks:
     form = Form(in_form, scores, symbols.weights if weights is None else weights, places)
     counts, by_score = np.moveaxis(form.score_totals, 2, 0)
     sums = by_score.sum(axis=1), by_score @ np.arange(by_score.shape[1])
-    totals = list(zip(counts.sum(axis=1).astype(int), *sums, rough_scale(form)[0], strict=True))
+    highest = ((counts > 0) * np.arange(counts.shape[1])).max(axis=1)
+    totals = list(zip(counts.sum(axis=1).astype(int), *sums, highest, rough_scale(form)[0], strict=True))
     blank_counts = np.bincount(places[characters == UNDECIDED], minlength=len(in_form))
     text = (places + FIRST_PLACE).astype("<u2").tobytes().decode("utf-16-le")
     return _packed([items[number] for number in in_form], characters, text, totals, blank_counts)
@@ -61,7 +62,7 @@ def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
 def _packed(
     items: list[str], by_pupil: NDArray[np.uint8], places: str | None, totals: list[Any], blank_counts: np.ndarray
 ) -> Packed:
-    fields = "pupil_count", "weight", "weighted_score", "rough_difficulty"
+    fields = "pupil_count", "weight", "weighted_score", "highest_score", "rough_difficulty"
     rows = [
         {"item": item, "blank_count": blank_count} | dict(zip(fields, own, strict=True))
         for item, own, blank_count in zip(items, totals, blank_counts.tolist(), strict=True)

@@ -19,6 +19,7 @@ from anchorline.study import Study
 Series = tuple[str, str]
 Rows = list[dict[str, Any]]
 
+NAMES = ("items.csv", "reported.csv")
 _USE = one_of({"yes": "yes", "no": "no", "unlinked": "unlinked", "true": "yes", "false": "no", "1": "yes", "0": "no"})
 
 
@@ -57,7 +58,7 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
             found.problems.append(unreadable.problem(file))
             return []
 
-    for file in ("items.csv", "reported.csv"):
+    for file in NAMES:
         if misnamed := _misnamed(study.folder / file):
             found.problems.append(Problem(kind=file, message=misnamed))
     if (study.folder / "items.csv").exists() or any(variant.complexity_factors for variant in settings.variants):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from anchorline.publishing.history import FORMAT_VERSION
 from anchorline.publishing.tables import Table, identifier, literal
 
 # Where a spreadsheet could start a cell, whichever separator its locale expects, and then a sign that starts a formula.
@@ -42,7 +41,7 @@ def _sdmx_values(table: Table, values: dict[str, str]) -> dict[str, str]:
     others = [name for name in values if name not in (time, observed)]
     return {
         "STRUCTURE": "'dataflow'",
-        "STRUCTURE_ID": literal(f"ANCHORLINE:{table.name.upper()}({FORMAT_VERSION}.0)"),
+        "STRUCTURE_ID": literal(f"ANCHORLINE:{table.name.upper()}(1.0)"),
         "ACTION": "'I'",
         **{name.upper(): values[name] for name in others if name in table.dimensions},
         "TIME_PERIOD": values[time],

@@ -12,54 +12,73 @@ def releases(study: Study) -> Path:
     return study.published / "releases"
 
 
-def staging(study: Study) -> Path:
-    # Beside the releases, because a rename cannot cross file systems.
-    return study.published / ".staging"
+def numbered(parent: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted((folder for folder in parent.glob("[0-9]*") if folder.name.isdigit()), key=lambda f: int(f.name))
 
 
 def newest_release(study: Study) -> Path | None:
-    """What `latest` points to, or would if the last build had not been killed just before it switched."""
-    folders = [folder for folder in releases(study).glob("[0-9]*") if folder.name.isdigit()]
+    """What `latest` points to, or would if the last command had not been killed just before it switched."""
     if study.latest.is_symlink() and not study.latest.exists():
         raise Refusal(
             f"{study.latest} points to {study.latest.readlink()}, which is gone, and final figures are carried forward "
             "from it. Restore that folder, or delete the link to go on from the releases that are left."
         )
-    return max(folders, key=lambda folder: int(folder.name), default=study.latest if study.latest.exists() else None)
+    return next(reversed(numbered(releases(study))), study.latest if study.latest.exists() else None)
 
 
-def open_staging(study: Study) -> Path:
-    discard_staging(study)
-    staging(study).mkdir(parents=True)
-    return staging(study)
+def open_staging(parent: Path) -> Path:
+    """An empty folder in `parent`, because a rename cannot cross file systems."""
+    discard_staging(parent)
+    staging(parent).mkdir(parents=True)
+    return staging(parent)
 
 
-def discard_staging(study: Study) -> None:
-    shutil.rmtree(staging(study), ignore_errors=True)
+def discard_staging(parent: Path) -> None:
+    shutil.rmtree(staging(parent), ignore_errors=True)
 
 
-def commit_staging(study: Study, release_id: str) -> None:
-    for path in staging(study).iterdir():
+def commit(staged: Path, target: Path) -> None:
+    for path in [*staged.rglob("*"), staged]:
         _flush(path)
-        path.chmod(path.stat().st_mode & ~0o222)
-    _flush(staging(study))
-    releases(study).mkdir(exist_ok=True)
-    staging(study).rename(releases(study) / release_id)
-    _flush(releases(study))
+    target.parent.mkdir(exist_ok=True)
+    staged.rename(target)
+    _flush(target.parent)
+
+
+def remove(folder: Path, parent: Path) -> None:
+    """Whole or not at all."""
+    if folder.exists():
+        folder.rename(open_staging(parent) / "removed")
+        discard_staging(parent)
+
+
+def add_release(study: Study, files: Path, release_id: str) -> None:
+    staged = open_staging(study.published)
+    try:
+        for path in files.iterdir():
+            copy = Path(shutil.copyfile(path, staged / path.name))
+            copy.chmod(copy.stat().st_mode & ~0o222)
+        commit(staged, releases(study) / release_id)
+    finally:
+        discard_staging(study.published)
 
 
 def point_latest_at_newest(study: Study) -> None:
     newest = newest_release(study)
-    if newest is None or newest.resolve() == study.latest.resolve():
-        return
-    link = open_staging(study) / "latest"
-    link.symlink_to(newest.relative_to(study.published), target_is_directory=True)
-    if study.latest.is_dir() and not study.latest.is_symlink():
-        # A copy of the study that followed links has a real folder here.
-        study.latest.rename(link.with_name("copied"))
-    link.replace(study.latest)
-    _flush(study.published)
-    discard_staging(study)
+    if newest is not None and newest.resolve() != study.latest.resolve():
+        link = open_staging(study.published) / "latest"
+        link.symlink_to(newest.relative_to(study.published), target_is_directory=True)
+        if study.latest.is_dir() and not study.latest.is_symlink():
+            # A copy of the study that followed links has a real folder here.
+            study.latest.rename(link.with_name("copied"))
+        link.replace(study.latest)
+        _flush(study.published)
+    discard_staging(study.published)
+
+
+def staging(parent: Path) -> Path:
+    return parent / ".staging"
 
 
 def _flush(path: Path) -> None:

@@ -6,6 +6,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+# Rises when a table or column is removed or changes its meaning.
+FORMAT_VERSION = 2
 DICTIONARY = "data_dictionary.json"
 
 

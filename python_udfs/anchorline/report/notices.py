@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import duckdb
 import yaml
 
-from anchorline.report.published import Published, Series
+from anchorline.report.published import Published, Row, Series
 
 _TEXTS_OF_A_SERIES = 8
 
@@ -19,6 +20,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Notice:
+    code: str
     title: str
     advice: str
     table: str
@@ -40,5 +42,18 @@ def find_notices(published: Published) -> list[Notice]:
             texts = list(dict.fromkeys(row["texts"]))
             findings.append(Finding(published.series[row["series"]], texts, row["text_count"] - len(texts)))
         if findings:
-            notices.append(Notice(kind["title"], kind["advice"], kind["table"], findings))
+            notices.append(Notice(kind["code"], kind["title"], kind["advice"], kind["table"], findings))
     return notices
+
+
+def notice_rows(database: Path) -> list[Row]:
+    """The same, as rows of the draft's `notices`."""
+    with duckdb.connect(database, read_only=True) as connection:
+        notices = find_notices(Published(connection))
+    return [
+        {"code": notice.code, "severity": "warning", "subject": found.series.subject, "grade": found.series.grade}
+        | {"place": found.series.name, "remedy": notice.advice.strip()}
+        | {"message": f"{notice.title}: {', '.join(found.texts)}{f' and {found.more:,} more' * bool(found.more)}."}
+        for notice in notices
+        for found in notice.findings
+    ]

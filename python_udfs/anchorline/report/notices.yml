@@ -1,14 +1,16 @@
 # What the report lists under "Needs a look", in this order. Each query gives subject, grade and a text, and may use
 # the temporary tables of published.py.
 
-- title: Final figures were revised
+- code: figures_revised
+  title: Final figures were revised
   advice: This release moved or withdrew figures that had been published as final. Tell those who have quoted them.
   table: revisions
   query: |
     select subject, grade, format('{:,} in {}', count(*), array_to_string(list_sort(list(distinct year)), ', '))
     from revisions where release_id = (select arg_max(release_id, released_at) from releases) group by all
 
-- title: Methods disagree
+- code: methods_disagree
+  title: Methods disagree
   advice: >
     A sound alternative falls outside the official interval by a margin that matters, or points the other way.
     Look at the anchors before quoting the trend.
@@ -26,7 +28,8 @@
     where group_type = 'all' and from_year = reference_year and to_year = year
       and shares.estimate * changes.estimate < 0 and least(shares.p_value, changes.p_value) < 0.01
 
-- title: One anchor moves the trend
+- code: influential_anchor
+  title: One anchor moves the trend
   advice: Leaving this item out of the link moves a year's mean by over a standard error. Check that it is unchanged.
   table: anchor_sensitivity
   query: |
@@ -35,7 +38,8 @@
     where not is_pre_post and abs(without.estimate - national.estimate) > greatest(unit / 2, standard_error)
     group by subject, grade, item
 
-- title: Anchors were freed
+- code: anchors_freed
+  title: Anchors were freed
   advice: These repeated items became easier or harder than the rest, and no longer link the tests. They may have leaked.
   table: anchor_drift, rasch_anchors
   query: |
@@ -46,7 +50,8 @@
     union all
     select subject, grade, pre_item from rasch_anchors where decision = 'freed'
 
-- title: Items were left out
+- code: items_excluded
+  title: Items were left out
   advice: These items do not count towards the figures. A wrong answer key is a common cause.
   table: item_statistics, rasch_items
   query: |
@@ -56,7 +61,8 @@
     select subject, grade, format('{} ({}: {})', item, occasion, if(status = 'extreme', 'no variation', 'by items.csv'))
     from rasch_items where status in ('extreme', 'excluded')
 
-- title: The model fits poorly
+- code: poor_fit
+  title: The model fits poorly
   advice: >
     Over the usual limits (RMSEA 0.08, SRMSR 0.06, or a mean square of 1.2), by more than chance. The test may measure
     more than one skill.
@@ -71,7 +77,8 @@
     select subject, grade, format('{} ({}: infit {:.2f}, outfit {:.2f})', item, occasion, infit, outfit)
     from rasch_items where infit > 1.2 and infit_z > 2 or outfit > 1.2 and outfit_z > 2
 
-- title: Anchor pupils differ from the others
+- code: anchor_pupils_differ
+  title: Anchor pupils differ from the others
   advice: They may not be a random sample. The trend in the share correct does not allow for this.
   table: anchor_representativeness, model_choices
   query: |
@@ -82,20 +89,23 @@
     from anchor_representativeness left join (from model_choices where question = 'forms') using (subject, grade, year)
     where p_value < 0.01 and abs(estimate) > 0.02
 
-- title: Far fewer pupils than the year before
+- code: far_fewer_pupils
+  title: Far fewer pupils than the year before
   advice: Check that no export is missing. If weaker pupils stayed away, the mean is too high.
   table: participation
   query: |
     select subject, grade, year::varchar from participation where group_type = 'all' and is_cohort_much_smaller
 
-- title: A test does not suit its pupils
+- code: off_target
+  title: A test does not suit its pupils
   advice: Its items lie over a logit from the pupils' mean, so it measures them imprecisely.
   table: rasch_tests
   query: |
     select subject, grade, format('the {}-test is {}', occasion, replace(targeting, '_', ' '))
     from rasch_tests where targeting <> 'on_target'
 
-- title: Means differ from those reported earlier
+- code: differs_from_reported
+  title: Means differ from those reported earlier
   advice: The earlier figure lies outside the interval, and further off than rounding explains.
   table: reported_comparison
   query: |
@@ -108,7 +118,8 @@
       and reported_mean not between ci_lower - unit / 2 and ci_upper + unit / 2
     group by subject, grade
 
-- title: The series has a break
+- code: series_break
+  title: The series has a break
   advice: Years on different scales, or on none, cannot be compared.
   table: scale_trends
   query: |
@@ -116,7 +127,8 @@
     union all
     select subject, grade, format('{} is not linked', year) from national where status = 'unlinked'
 
-- title: A cross-check did not converge
+- code: cross_check_failed
+  title: A cross-check did not converge
   advice: The official figures are not affected, but this check of them is missing.
   table: calibrations
   query: |

@@ -38,10 +38,11 @@ def _contents(published: Published) -> dict[str, Any]:
     trend_series = [headline.series for headline in trends]
     detailed = _in_detail(trend_series, notice_counts)
     detailed_gains = _in_detail([headline.series for headline in gains], notice_counts)
-    release = published.rows("from releases order by released_at desc limit 1")[0]
+    *earlier, release = published.rows("from releases order by release_id")
     return {
         "title": json.loads(release["settings"]).get("title"),
         "release": release,
+        "withdrawn": [row for row in earlier if row.get("withdrawn_at") == release["released_at"]],
         "version": json.loads(release["versions"])["anchorline"],
         "facts": published.rows("""
             select min(year) as first_year, max(year) as last_year, count_if(status = 'suppressed') as withheld

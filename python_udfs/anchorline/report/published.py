@@ -43,6 +43,7 @@ class Series:
     number: int
     name: str
     subject: str
+    grade: str
     is_pre_post: bool
     unit: float
     decimals: int
@@ -60,7 +61,9 @@ class Published:
         if ("model_choices",) not in connection.sql("show tables").fetchall():
             connection.execute(_NO_CHOICES)
         connection.execute(_VIEWS)
-        listed = connection.sql("select series, name, subject, is_pre_post, unit, decimals from series order by series")
+        listed = connection.sql(
+            "select series, name, subject, grade, is_pre_post, unit, decimals from series order by series"
+        )
         self.series = {row[0]: Series(*row) for row in listed.fetchall()}
 
     def rows(self, query: str, **parameters: str) -> list[Row]:

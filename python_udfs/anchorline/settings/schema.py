@@ -180,7 +180,7 @@ class Override(BaseModel):
         changes = self.model_extra or {}
         columns = changes["columns"] if isinstance(changes.get("columns"), dict) else {}
         if found := [
-            *({"path_pattern", "scheduler", "series", "title"} & set(changes)),
+            *({"path_pattern", "publish", "scheduler", "series", "title"} & set(changes)),
             *(set(COHORT_COLUMNS) & set(columns)),
         ]:
             raise ValueError(f"`{found[0]}` holds for the whole study. Move it out of `series`.")
@@ -189,6 +189,7 @@ class Override(BaseModel):
 
 class Settings(SeriesSettings):
     path_pattern: OneOrMore[Annotated[str, AfterValidator(_check_placeholders)]] = []
+    publish: Annotated[Literal["automatic", "manual"], AnyCase] = "automatic"
     scheduler: str | None = None
     title: str | None = None
     series: OneOrMore[Override] = []

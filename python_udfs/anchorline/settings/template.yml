@@ -58,6 +58,9 @@
 
 # --- Publishing ---
 
+# manual: a build makes only a draft, and `anchorline publish` releases it. The default, automatic, does both.
+publish: manual
+
 #percentiles: [5, 10, 25, 50, 75, 90, 95]
 
 # Cut scores. By default the base year's first and third quartiles.

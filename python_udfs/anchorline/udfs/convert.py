@@ -37,6 +37,8 @@ def _table_to_structs(table: Any, kind: pa.StructType) -> pa.StructArray:
     if isinstance(table, list):
         for names in set(map(tuple, table)):
             _check_fields(names, kind)
+        if table and any(_is_table(field.type) for field in kind):
+            return pa.concat_arrays([to_arrow(row, kind) for row in table])
         return pa.array(table, kind, from_pandas=True)
     if isinstance(table, pa.Table):
         table = {name: table[name].combine_chunks() for name in table.column_names}

@@ -9,7 +9,7 @@ import pyarrow as pa
 from anchorline.numerics.distributions import CohortDistributions
 from anchorline.numerics.grouping import Grouping
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.members import MEMBERS, read_members
+from anchorline.udfs.members import CELLS, MEMBERS, read_members
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
@@ -23,7 +23,7 @@ _FIGURES = rows("""
     FORMS,
     DESIGN,
     ITEMS,
-    rows("cell_ids integer[]"),
+    CELLS,
     MEMBERS,
     f"struct(population {POPULATION}, bend double[], percentiles double[], cuts double[])",
     returns=_FIGURES,
@@ -39,7 +39,7 @@ def describe_groups(
     percentiles, cuts = np.array(options["percentiles"], float), np.array(options["cuts"], float)
     kinds = pa.array(["mean", *["percentile"] * len(percentiles), *["level"] * (len(cuts) + 1)])
     ranks = np.r_[0, percentiles, 1 : len(cuts) + 2]
-    cells = pupils["cell_ids"][0].values.to_numpy()
+    cells = pupils["cell_id"].to_numpy()
 
     groups, tables = read_members(members), []
     for group_of in groups.group_of:

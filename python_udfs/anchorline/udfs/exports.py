@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from anchorline.exports import listing, read, side_files
-from anchorline.exports.pack import pack
+from anchorline.exports.pack import pack, roles_of
 from anchorline.exports.part import Part
 from anchorline.exports.problems import Unreadable
 from anchorline.exports.pupils import gather
@@ -15,7 +15,7 @@ from anchorline.gates.gate import validate
 from anchorline.settings.load import from_json
 from anchorline.study import Study
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, PARAMETERS
+from anchorline.udfs.packed import FORMS, PARAMETERS, ROLL, WAITING
 
 _PROBLEMS = rows("kind varchar, message varchar")
 _SERIES = "subject varchar, grade varchar"
@@ -49,9 +49,12 @@ _PACKED_FIELDS = {
     ),
     "form_items": rows(
         "item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double, "
-        "rough_difficulty double"
+        "highest_score integer, rough_difficulty double"
     ),
     "pupils": rows("pupil_id varchar"),
+    "roll": ROLL,
+    "sources": "varchar[]",
+    "marks": rows("mark varchar"),
     "cell_ids": "integer[]",
     "cells": rows(
         "cell_id integer, group_columns varchar[], labels varchar[], took_part integer, exempt integer, absent integer"
@@ -95,9 +98,12 @@ def read_side_files(settings: str, series: pa.Table, headers: list[str] | None) 
     "varchar",
     rows("staged varchar, has_ids boolean"),
     rows("staged varchar, own_name varchar, item varchar, text varchar, symbol varchar, is_used boolean"),
+    WAITING,
     returns=f"struct({', '.join(f'{name} {kind}' for name, kind in _PACKED_FIELDS.items())})",
 )
-def pack_cohort(settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table) -> dict[str, Any]:
+def pack_cohort(
+    settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table, waiting: pa.Table
+) -> dict[str, Any]:
     """`symbols` gives the character that stands for each text of each item in each part."""
     recodings: dict[str, dict[str, tuple[str, dict[str, str]]]] = defaultdict(dict)
     unused = set()
@@ -110,6 +116,8 @@ def pack_cohort(settings: str, subject: str, grade: str, parts: pa.Table, symbol
     staged = [Part.read(staging / name) for name in names]
     try:
         pupils = gather(staged, [recodings[name] for name in names])
-        return pack(pupils, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()), unused)
+        roles = roles_of(pupils, unused)
+        roles[waiting["row"].to_numpy()] = waiting["role"].to_numpy()
+        return pack(pupils, roles, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()))
     except Unreadable as too_large:
         return dict.fromkeys(_PACKED_FIELDS) | {"problems": [too_large.problem(staged[0].source)]}

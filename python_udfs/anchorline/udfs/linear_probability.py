@@ -21,19 +21,25 @@ _COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positi
 _ITEMS = rows("item varchar, max_score double")
 _EFFECT = """year integer, estimate double, standard_error double, is_two_way boolean,
     pupil_count integer, cluster_count integer, item_count integer"""
+# Those who answered some of the items and are not anchor pupils, and which items they answered.
+_LEFT_OUT = "left_out_count integer, left_out_items varchar[]"
 
 
-@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, reference_year integer"))
+@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, reference_year integer, {_LEFT_OUT}"))
 def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
     """Each year against the first, for the anchor pupils on `items`."""
     years = sorted(cohorts["year"].to_pylist())
     names, max_scores = _read_items(items)
-    samples = []
+    samples, left_out = [], []
     for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, names):
         samples.append(Sample(responses, np.where(is_anchor_pupil, years.index(year), LEFT_OUT), clusters))
+        left_out.append(_left_out(responses, is_anchor_pupil, names))
     effects = compare_groups(samples, len(years), max_scores, fewest_pupils)
     reference_year = None if effects.reference is None else years[effects.reference]
-    return [_effect_row(year, effects, group) | {"reference_year": reference_year} for group, year in enumerate(years)]
+    return [
+        _effect_row(year, effects, group) | left_out[group] | {"reference_year": reference_year}
+        for group, year in enumerate(years)
+    ]
 
 
 @udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, other_pupil_count integer"))
@@ -68,6 +74,15 @@ def _read_cohorts(cohorts: pa.Table, names: list[str]) -> Iterator[tuple[int, Re
             is_anchor_pupil[positions.values.to_numpy()] = True
         cluster_numbers = clusters.values.to_numpy() if clusters.is_valid else None
         yield cohorts["year"][row].as_py(), responses, cluster_numbers, is_anchor_pupil
+
+
+def _left_out(responses: Responses, is_anchor_pupil: Flags, names: list[str]) -> dict[str, Any]:
+    count, items = 0, set()
+    for form, is_in in zip(responses.forms, np.split(is_anchor_pupil, np.cumsum(responses.form_sizes)), strict=False):
+        answered = form.of_pupils(~is_in).by_column()
+        count += int(np.count_nonzero(answered.sum(axis=1)))
+        items |= {names[item] for item in form.items[answered.sum(axis=0) > 0]}
+    return {"left_out_count": count, "left_out_items": sorted(items)}
 
 
 def _effect_row(year: int, effects: GroupEffects, group: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Reads the groups that the macro group_members hands to UDFs."""
+"""Reads a cohort's groups as models hand them to UDFs."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,17 @@ import pyarrow.compute as pc
 from anchorline.numerics.arrays import Integers
 from anchorline.udfs.declare import rows
 
-MEMBERS = rows("group_type varchar, group_value varchar, cell_id integer")
+GROUP = "group_type varchar, group_value varchar"
+CELLS = rows("cell_id integer")  # of each pupil who took part
+MEMBERS = rows(f"{GROUP}, cell_id integer")
 
 
 @dataclass(frozen=True)
 class Members:
-    """Groups are numbered in order of type and value. Each cell is in one group of each type."""
+    """Groups are numbered in order of type and value. Each cell is in one group of each type.
+
+    Pupils whom their group does not count yet are in a last group of its type, whose value is null.
+    """
 
     types: pa.Array  # (groups,)
     values: pa.Array  # (groups,)

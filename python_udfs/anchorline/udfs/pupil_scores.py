@@ -12,7 +12,7 @@ from anchorline.numerics.plausible_values import draw_plausible_values
 from anchorline.numerics.pupil_scores import score_pupils
 from anchorline.numerics.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.members import MEMBERS, read_members
+from anchorline.udfs.members import CELLS, MEMBERS, read_members
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population
 
 _SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
@@ -25,13 +25,16 @@ def pupil_scores(forms: pa.Table, items: pa.Table, population: dict[str, Any]) -
     return vars(score_pupils(*read_fitted(forms, items), read_population(population)))
 
 
-@udf(rows("scores double[], weights double[], cell_ids integer[]"), MEMBERS, "double[]", "double[]", returns=_SUMMARIES)
-def score_summaries(cohort: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]) -> dict[str, Any]:
+@udf(rows("scores double[], weights double[]"), CELLS, MEMBERS, "double[]", "double[]", returns=_SUMMARIES)
+def score_summaries(
+    cohort: pa.Table, pupils: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]
+) -> dict[str, Any]:
     """A row for each group, with a list entry for each percentile and level.
 
     `cohort` has one row, and may lack weights. `largest_level_share` is the larger of that by weight and by count.
     """
-    scores, weights, cells = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
+    scores, weights = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
+    cells = pupils["cell_id"].to_numpy()
     groups = read_members(members)
     group_of = groups.group_of.T[cells]
     starts = np.arange(len(cells) + 1) * group_of.shape[1]

@@ -1,1 +1,1 @@
-"""Which groups of a cohort may be published."""
+"""Which pupils are counted, and which sets of them may be shown."""

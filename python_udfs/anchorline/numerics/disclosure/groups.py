@@ -1,4 +1,4 @@
-"""A cohort's groups, and what the last release said of them."""
+"""A cohort's groups, as sets of cells."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,7 @@ from anchorline.numerics.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class Groups:
-    """Each cell is in exactly one group of each grouping. Where a `Released` is given, group 0 is the whole cohort."""
+    """Each cell is in exactly one group of each grouping."""
 
     membership: sparse.csr_array  # (groups, cells), of 0 and 1
     groupings: Integers  # (groups,) numbered from 0
@@ -62,15 +62,3 @@ class Groups:
         """Whether each group is made up of two or more of these parts, from one grouping."""
         is_filled = self.totals_inside(self.sizes * is_part) == self.sizes[:, None]
         return (is_filled & (self.totals_inside(is_part.astype(np.int64)) > 1)).any(axis=1)
-
-
-@dataclass(frozen=True)
-class Released:
-    sizes: Floats  # (groups,) NaN for a group that was hidden or did not exist
-    is_hidden: Flags  # (groups,)
-    minimum: int
-    kept_any: bool = False  # whether some group showed the figures of a still earlier release
-
-    @property
-    def is_shown(self) -> Flags:
-        return ~np.isnan(self.sizes)

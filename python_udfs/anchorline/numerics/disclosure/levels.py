@@ -5,10 +5,30 @@ from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.disclosure.groups import Groups
+from anchorline.numerics.disclosure.history import History
+from anchorline.numerics.disclosure.pieces import safe_rows
 
 
 def places_nearly_everyone(largest_shares: Floats, sizes: Floats | Integers, minimum: int) -> Flags:
     return (largest_shares >= 0.9 - 1e-9) & ((1 - largest_shares) * sizes < minimum - 1e-9)
+
+
+def would_uncover(
+    history: History, earlier_count: int, were_hidden: Integers, shown: Integers, is_uniform: Flags, minimum: int
+) -> Flags:
+    """Whether the shares of each `shown` set, with those of earlier releases, would give hidden shares away.
+
+    Sets are numbered as in the history, whose first `earlier_count` were out before today.
+    """
+    out = np.setdiff1d(np.arange(earlier_count), were_hidden)
+    forbidden = np.setdiff1d(np.r_[were_hidden, shown[is_uniform]], out)
+    if not earlier_count or not len(forbidden):
+        return np.zeros_like(is_uniform)
+    offered = np.setdiff1d(shown, np.r_[out, forbidden])
+    groupings = np.unique(history.groupings, return_inverse=True)[1]
+    is_safe = safe_rows(history.sets, history.counts, groupings, out, offered, minimum, forbidden)
+    is_safe[out] = True
+    return ~is_safe[shown]
 
 
 def hidden_levels(

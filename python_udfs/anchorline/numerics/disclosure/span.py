@@ -38,6 +38,10 @@ class Span:
         self._tries_left = 0
         self._work_left = _WORK
 
+    def add(self, cells: Iterable[int]) -> None:
+        if failures := self._failures(self._blocks(cells)):
+            self._include(failures)
+
     def add_if_safe(self, cells: Iterable[int]) -> bool:
         failures = self._failures(self._blocks(cells))
         if not failures:

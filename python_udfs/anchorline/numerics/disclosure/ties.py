@@ -18,7 +18,7 @@ def tied_sets(groups: Groups, minimum: int, is_unused: Flags, stands_alone: Flag
     """The number of each group's set. Unused groups start as one set, since each has the multiplier zero."""
     is_occupied = groups.counts > 0
     counts = groups.counts[is_occupied]
-    group_of = groups.group_of[1:, is_occupied]
+    group_of = groups.group_of[:, is_occupied]
 
     sets = np.unique(np.where(is_unused, -1, np.arange(len(is_unused))), return_inverse=True)[1]
     # Sums of random tags tell cells apart as well as their lists of sets would.

@@ -1,0 +1,23 @@
+{# One call of anchorline_pack_cohort for each of `inputs`, which are rows of cohort_inputs. #}
+{% macro packed_inputs(inputs, waiting='null') -%}
+    with new_cohorts as materialized (
+        select new_inputs.*, study_settings.settings
+        from {{ inputs }} as new_inputs
+        cross join {{ ref('study_settings') }} as study_settings
+    ),
+
+    -- In batches, since a UDF's results are held in several copies until its call returns.
+    packed as (
+        {% for batch in range(8) %}
+            select
+                cohort_id,
+                input_key,
+                anchorline_pack_cohort(settings, subject, grade, parts, symbols, {{ waiting }}) as cohort
+            from new_cohorts
+            where hash(cohort_id) % 8 = {{ batch }}
+            {{ 'union all' if not loop.last }}
+        {% endfor %}
+    )
+
+    select cohort_id, input_key, unnest(cohort) from packed
+{%- endmacro %}

@@ -1,0 +1,17 @@
+{{ per_release() }}
+
+with cohorts as (
+    select
+        roster_id,
+        subject,
+        grade,
+        year,
+        { 'minimum': min_group_size, 'struck_out': struck_out } as rules,
+        unnest(cohorts, max_depth := 2)  -- noqa: AL03
+    from {{ ref('rosters') }}
+)
+
+select
+    *,
+    len(waiting) as waiting_count
+from cohorts

@@ -1,0 +1,1 @@
+{{ packed_inputs(pending('waiting_inputs'), 'waiting') }}

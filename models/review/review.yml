@@ -1,0 +1,33 @@
+# For whoever signs. `changes` and the notices go into draft/, and never into a release.
+models:
+  - name: changes
+    description: >
+      What the draft would change against the last release: one row per estimate that moves or is withdrawn, the largest
+      moves first, and then per new mean.
+
+  - name: input_notices
+    description: The notices that `anchorline check` can give.
+    config: {tags: [check]}
+
+  - name: incomplete_years
+    description: One row per new year that would hold back an automatic release.
+
+  - name: build_notices
+    description: One row per thing that needs a look and that the published tables do not show.
+
+unit_tests:
+  - name: only_a_new_provisional_year_is_incomplete
+    model: incomplete_years
+    overrides:
+      macros:
+        released: "(select 'released' as subject, 'g' as grade, 2021 as year)"
+    given:
+      - input: ref('cohorts')
+        format: sql
+        rows: >
+          select subject, 'g' as grade, year, if(year = 2020, 1000, pupils) as pupil_count,
+          year = 2021 and subject <> 'final' as is_provisional
+          from (values ('short', 949), ('complete', 950), ('final', 500), ('released', 500)) as s (subject, pupils),
+          unnest([2020, 2021]) as y (year)
+    expect:
+      rows: [{subject: short, year: 2021}]

@@ -1,0 +1,1 @@
+{{ packed_inputs(pending('cohort_inputs')) }}

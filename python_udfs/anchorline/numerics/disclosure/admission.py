@@ -1,0 +1,113 @@
+"""Admits late pupils in batches, so that no two releases of a whole cohort or form differ by only a few."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorline.numerics.arrays import Flags, Integers
+from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, People, Roster, find
+
+
+@dataclass(frozen=True)
+class Admission:
+    numbers: Integers  # each of today's people on the new roster; -1 for one who is left out
+    is_waiting: Flags  # left out, or still counted as absent or exempt
+    roster: Roster
+    exposed_count: int  # released pupils who are gone, where that singles out a few
+    is_replaced: bool  # most released pupils are gone, and others have come in their place
+
+
+def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimum: int) -> Admission:
+    """Those who are `is_out` need no batch: there is no release to compare with, or it counted them unrecorded."""
+    numbers, way = earlier.numbers_of(today)
+    batches = np.r_[earlier.batches, 0][numbers]
+    is_late = ~np.r_[earlier.is_counted, False][numbers]
+    partners = today.partners
+
+    def of_partner(values: Integers | Flags) -> Integers:
+        return np.where(partners >= 0, values[partners] + 1, 0)
+
+    traits = [today.roles, today.occasions, batches, forms * is_late, is_out & is_late]
+    kinds = _numbered(*traits, *map(of_partner, traits[2:]), of_partner(is_late))
+    # A pupil who comes back, or whose other test is out already, is thereby told apart from the rest of that batch.
+    split = np.where(batches > 0, batches, np.maximum(of_partner(batches) - 1, 0))
+    is_waiting = _waiting(is_late & ~is_out, kinds, split, partners, np.bincount(earlier.batches, minlength=1), minimum)
+
+    is_gone = earlier.is_counted.copy()
+    is_gone[numbers[numbers >= 0]] = False
+    numbers[is_waiting] = -1
+    if is_waiting.any() and len(stayed_away := np.flatnonzero(is_gone & (earlier.roles != TOOK_PART))):
+        places = find(today.marks(way, by_role=False)[is_waiting], earlier.marks(way, by_role=False)[stayed_away])
+        numbers[is_waiting] = np.r_[stayed_away, -1][places]
+    is_new = (numbers < 0) & ~is_waiting
+    numbers[is_new] = len(earlier) + np.arange(is_new.sum())
+
+    is_gone &= earlier.roles == TOOK_PART
+    gone = np.bincount(earlier.batches, is_gone)
+    is_exposed = (
+        is_gone & (_is_few(gone, minimum) | _is_few(np.bincount(earlier.batches) - gone, minimum))[earlier.batches]
+    )
+    took_part = (earlier.is_counted & (earlier.roles == TOOK_PART)).sum()
+    is_replaced = 2 * min(is_gone.sum(), (is_late & (today.roles == TOOK_PART)).sum()) > took_part
+
+    is_admitted = ~is_waiting
+    standing = _numbered(np.where(is_late, kinds + 1, 0), of_partner(is_admitted) == 2)
+    roster = _extended(earlier, today, numbers, is_admitted, standing, is_exposed)
+    # A first release shows its few unpaired pupils nowhere. They come into view as part of the next such batch.
+    for occasion in np.unique(today.occasions[partners >= 0]):
+        is_unpaired = (
+            is_admitted & (of_partner(is_admitted) < 2) & (today.roles == TOOK_PART) & (today.occasions == occasion)
+        )
+        own = roster.batches[numbers[is_unpaired]]
+        if (is_late & is_unpaired).any():
+            joining = _is_few(np.bincount(own), minimum)[own]
+            roster.batches[numbers[is_unpaired][joining]] = own[is_late[is_unpaired]][0]
+    return Admission(numbers, is_waiting, roster, int(is_exposed.sum()), bool(is_replaced))
+
+
+def _waiting(
+    may_wait: Flags, kinds: Integers, split: Integers, partners: Integers, batch_sizes: Integers, minimum: int
+) -> Flags:
+    """Each kind must bring the minimum, and leave none or the minimum behind in the batch that it splits."""
+    is_coming = may_wait.copy()
+    while True:
+        must_wait = is_coming & _is_few(np.bincount(kinds, is_coming), minimum)[kinds]
+        if not must_wait.any():
+            left = batch_sizes - np.bincount(split, is_coming, len(batch_sizes)).astype(int)
+            for batch in np.flatnonzero(_is_few(left, minimum)):
+                must_wait[np.flatnonzero(is_coming & (split == batch))[left[batch] - minimum :]] = True
+        if not must_wait.any():
+            return may_wait & ~is_coming
+        is_coming &= ~must_wait & ~np.r_[must_wait, False][partners]
+
+
+def _extended(
+    earlier: Roster, today: People, numbers: Integers, is_admitted: Flags, standing: Integers, is_exposed: Flags
+) -> Roster:
+    size = max(len(earlier), numbers.max(initial=-1) + 1)
+    keys, is_counted = np.zeros((len(today.keys), size), np.uint64), np.zeros(size, bool)
+    roles, occasions, batches, standings = np.zeros((4, size), np.int64)
+    known, admitted = np.s_[: len(earlier)], numbers[is_admitted]
+    if len(keys) == len(earlier.keys):
+        keys[:, known] = earlier.keys
+    # Once their going has been accepted, it would help nobody to hide every group that they were in.
+    roles[known] = np.where(is_exposed, STRUCK_OUT, earlier.roles)
+    occasions[known], batches[known] = earlier.occasions, earlier.batches
+    keys[:, admitted], roles[admitted] = today.keys[:, is_admitted], today.roles[is_admitted]
+    occasions[admitted], standings[admitted] = today.occasions[is_admitted], standing[is_admitted]
+    is_counted[numbers[numbers >= 0]] = True
+    return Roster(keys, roles, occasions, 1 + _numbered(batches, standings, is_counted), is_counted)
+
+
+def _is_few(counts: np.ndarray, minimum: int) -> Flags:
+    return (counts > 0) & (counts < minimum)
+
+
+def _numbered(*traits: Integers | Flags) -> Integers:
+    """The same number, from 0, for those who agree in every trait."""
+    numbers = np.zeros(len(traits[0]), np.int64)
+    for trait in traits:
+        if len(trait) and trait.min() < trait.max():
+            keys = numbers * (int(trait.max()) + 1) + trait
+            numbers = ((np.bincount(keys) > 0).cumsum() - 1)[keys]
+    return numbers

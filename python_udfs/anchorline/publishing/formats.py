@@ -1,0 +1,62 @@
+"""Turns a folder of Parquet files into a release in every format."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from anchorline.publishing.csv_files import write_csv
+from anchorline.publishing.database import DATABASE, read_parquet, write_database
+from anchorline.publishing.jsonstat import write_jsonstat
+from anchorline.publishing.tables import Column, Table, literal, write_dictionary
+from anchorline.publishing.workbook import write_workbook
+from anchorline.report import notice_rows, write_report
+
+PRIVATE_TABLES = ("notices", "changes")
+
+
+@contextmanager
+def _failures_as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(error) from error
+
+
+@_failures_as_os_errors()
+def write_formats(tables: list[Table], folder: Path) -> None:
+    write_dictionary(tables, folder)
+    write_database(tables, folder)
+    with duckdb.connect(folder / DATABASE, read_only=True) as connection, ThreadPoolExecutor(2) as pool:
+
+        def write(writer: Callable[..., None], subject: Any) -> None:
+            with connection.cursor() as cursor:
+                writer(cursor, subject, folder)
+
+        # The workbook holds the GIL while DuckDB writes the rest.
+        jobs = [pool.submit(write, write_workbook, tables)]
+        jobs += [pool.submit(write_report, folder / DATABASE, folder / "report.html")]
+        jobs += [pool.submit(write, write_csv, table) for table in tables]
+        jobs += [pool.submit(write, write_jsonstat, table) for table in tables if table.dimensions]
+        for job in jobs:
+            job.result()
+
+
+@_failures_as_os_errors()
+def add_private_tables(folder: Path) -> None:
+    """To a draft's database, from their Parquet files. The report's notices follow the build's own."""
+    from_report = notice_rows(folder / DATABASE)
+    with duckdb.connect(folder / DATABASE) as connection:
+        for name in PRIVATE_TABLES:
+            connection.execute(f"create table {name} as from {read_parquet(folder, name)}")
+        for row in from_report:
+            connection.execute(
+                f"insert into notices ({', '.join(row)}) values ({', '.join('?' * len(row))})", [*row.values()]
+            )
+        connection.execute(f"copy notices to {literal(folder / 'notices.parquet')}; checkpoint")
+        for name in PRIVATE_TABLES:
+            columns = [Column(own[0], own[1].lower(), "") for own in connection.execute(f"describe {name}").fetchall()]
+            write_csv(connection, Table(name, "", columns, []), folder)
