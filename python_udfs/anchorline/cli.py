@@ -10,6 +10,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from anchorline.refusal import Failure, Refusal
+from anchorline.study import Study
 
 
 def _at_least(lowest: int) -> Callable[[str], int]:
@@ -78,5 +79,7 @@ def main() -> None:
         result["refusals"] = getattr(error, "reasons", [])
     finally:
         if as_json:
+            latest = Study(options["folder"]).latest
+            result["latest_release_id"] = latest.resolve().name if latest.is_symlink() else None
             print(json.dumps(result, indent=1))
     sys.exit(result["exit_code"])

@@ -39,7 +39,6 @@ def _write(study: Study, draft: Draft, tables: list[Table], is_released: bool) -
         with release.writing(study, "The draft"):
             private = {folder / "ledger", *(folder / f"{name}.parquet" for name in formats.PRIVATE_TABLES)}
             formats.write_formats(tables, folder)
-            # Copied while the database has never held anything private.
             staged = release.stage_as_drafted(study, set(folder.iterdir()) - private) if is_released else None
             formats.add_private_tables(folder)
             draft.write(folder)

@@ -53,12 +53,21 @@ def remove(folder: Path, parent: Path) -> None:
         discard_staging(parent)
 
 
+def share(path: Path, folder: Path) -> None:
+    """Makes a file read-only, and puts it in the folder too. A release can run to gigabytes."""
+    if (mode := path.stat().st_mode) & 0o222:
+        path.chmod(mode & ~0o222)
+    try:
+        (folder / path.name).hardlink_to(path)
+    except OSError:  # as between file systems
+        shutil.copy(path, folder)
+
+
 def add_release(study: Study, files: Path, release_id: str) -> None:
     staged = open_staging(study.published)
     try:
         for path in files.iterdir():
-            copy = Path(shutil.copyfile(path, staged / path.name))
-            copy.chmod(copy.stat().st_mode & ~0o222)
+            share(path, staged)
         commit(staged, releases(study) / release_id)
     finally:
         discard_staging(study.published)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from anchorline.publishing import folders, ledger, postgres, record
+from anchorline.publishing.database import DATABASE
 from anchorline.publishing.draft import Draft
 from anchorline.publishing.history import History
 from anchorline.publishing.outcome import Outcome
@@ -29,9 +30,10 @@ def writing(study: Study, what: str) -> Iterator[None]:
 
 
 def stage_as_drafted(study: Study, public_files: set[Path]) -> Path:
+    """The database is copied, since the draft's is about to get private tables."""
     staged = ledger.open_entry(study)
     for path in public_files:
-        shutil.copyfile(path, staged / ledger.OUTBOX / path.name)
+        (shutil.copy if path.name == DATABASE else folders.share)(path, staged / ledger.OUTBOX)
     return staged
 
 
@@ -42,7 +44,7 @@ def commit_signed(study: Study, draft: Draft, folder: Path) -> Outcome:
     with writing(study, f"Release {draft.release_id}"):
         staged, tables = ledger.open_entry(study), read_dictionary(folder)
         for table in tables:
-            shutil.copy(folder / f"{table.name}.parquet", staged / ledger.OUTBOX)
+            shutil.copyfile(folder / f"{table.name}.parquet", staged / ledger.OUTBOX / f"{table.name}.parquet")
         *earlier, own = record.read(folder / "releases.parquet")
         signed = own | {"released_at": record.now(), "released_by": draft.signed_by}
         record.write([*earlier, signed], staged / ledger.OUTBOX)

@@ -66,7 +66,7 @@ publish: manual
 # Cut scores. By default the base year's first and third quartiles.
 #levels: [43, 57]
 
-# Smaller groups are suppressed.
+# The fewest pupils that any figure, or any difference of figures, may rest on.
 #min_group_size: 10
 
 # The last year whose figures are final. By default all but a series' newest.

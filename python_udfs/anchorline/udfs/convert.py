@@ -7,6 +7,7 @@ columns or as a list of dicts. A struct is a dict. NaN is returned as NULL.
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 
@@ -30,6 +31,8 @@ def to_arrow(value: Any, kind: pa.DataType) -> pa.Array:
     if value is not None and _is_table(kind):
         table = _table_to_structs(value, kind.value_type)
         return pa.ListArray.from_arrays([0, len(table)], table, type=kind)
+    if isinstance(value, np.ndarray):
+        return pa.ListArray.from_arrays([0, len(value)], pa.array(value, kind.value_type, from_pandas=True), type=kind)
     return pa.array([value], kind, from_pandas=True)
 
 
@@ -37,7 +40,8 @@ def _table_to_structs(table: Any, kind: pa.StructType) -> pa.StructArray:
     if isinstance(table, list):
         for names in set(map(tuple, table)):
             _check_fields(names, kind)
-        if table and any(_is_table(field.type) for field in kind):
+        # Arrow would go through nested tables and arrays value by value.
+        if table and any(isinstance(value, dict | np.ndarray) for value in table[0].values()):
             return pa.concat_arrays([to_arrow(row, kind) for row in table])
         return pa.array(table, kind, from_pandas=True)
     if isinstance(table, pa.Table):

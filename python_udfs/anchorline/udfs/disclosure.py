@@ -109,7 +109,7 @@ def protect_forms(
     )
     forms = judge(earlier_forms, _divided(numbers, roll["form_number"].to_numpy()[took_part] - 1), minimum, True, False)
 
-    is_anchor_pupil = np.isin(np.arange(len(numbers)), anchor_pupils["position"].to_numpy())
+    is_anchor_pupil = np.bincount(anchor_pupils["position"].to_numpy(), minlength=len(numbers)) > 0
     today = Today(numbers, is_anchor_pupil.astype(np.int64), sparse.csr_array([[0, 1]]), np.array(["anchor pupils"]))
     anchors = judge(earlier_anchors, today, minimum)
     if anchors.is_shown[0]:
@@ -181,4 +181,4 @@ def _divided(numbers: Integers, parts: Integers) -> Today:
 
 
 def _is_in(history: History, set_number: int, numbers: Integers) -> Flags:
-    return np.isin(numbers, np.flatnonzero(np.isin(history.atom_of, history.sets[[set_number]].indices)))
+    return history.sets[[set_number]].toarray()[0, history.atoms_of(numbers)] > 0

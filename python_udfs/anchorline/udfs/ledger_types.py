@@ -1,6 +1,5 @@
 """Rosters and histories as SQL values. The ledger stores them like this, so these types are a stored format."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,8 @@ def read_history(table: pa.Table, family: str, minimum: int, struck_out: list[in
     atom_of, starts, atoms = (row[name].values.to_numpy().astype(np.int64) for name in ("atom_of", "starts", "atoms"))
     shape = len(starts) - 1, max(atom_of.max(initial=0), atoms.max(initial=0)) + 1
     sets = sparse.csr_array((np.ones(len(atoms), np.int64), atoms, starts), shape)
-    history = History(atom_of, sets, np.array(row["groupings"].as_py(), str), row["minimum"].as_py())
-    return replace(history, atom_of=atom_of * ~np.isin(np.arange(len(atom_of)), struck_out or []))
+    atom_of[[number for number in struck_out or [] if number < len(atom_of)]] = 0
+    return History(atom_of, sets, np.array(row["groupings"].as_py(), str), row["minimum"].as_py())
 
 
 def write_histories(histories: dict[str, History]) -> list[dict[str, Any]]:

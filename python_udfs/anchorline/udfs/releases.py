@@ -68,7 +68,8 @@ def finish_build(draft: str, tables: str) -> dict[str, Any]:
 
     def finish(study: Study) -> Outcome:
         outcome = drafting.finish_build(study, Draft(**json.loads(draft)), Table.list_from_json(tables))
-        study.outcome.write_text(json.dumps(asdict(outcome)), "utf-8")
+        if outcome.outcome != "unchanged" or not study.outcome.exists():
+            study.outcome.write_text(json.dumps(asdict(outcome)), "utf-8")
         return outcome
 
     return _step(finish)
@@ -79,6 +80,7 @@ def settle_releases() -> dict[str, Any]:
     def settle(study: Study) -> Outcome | None:
         study.outcome.unlink(missing_ok=True)
         if outcome := release.settle(study):
+            study.outcome.write_text(json.dumps(asdict(outcome)), "utf-8")
             release.deliver(study)  # The rest of the build may be refused.
         return outcome
 

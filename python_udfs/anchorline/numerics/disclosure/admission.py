@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Integers
+from anchorline.numerics.disclosure.history import distinct
 from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, People, Roster, find
 
 
@@ -23,9 +24,13 @@ def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimu
     batches = np.r_[earlier.batches, 0][numbers]
     is_late = ~np.r_[earlier.is_counted, False][numbers]
     partners = today.partners
+    paired = np.flatnonzero(partners >= 0)
 
     def of_partner(values: Integers | Flags) -> Integers:
-        return np.where(partners >= 0, values[partners] + 1, 0)
+        """One more than the partner's value, or 0 for a pupil without one."""
+        found = np.zeros(len(today), np.int64)
+        found[paired] = values[partners[paired]] + 1
+        return found
 
     traits = [today.roles, today.occasions, batches, forms * is_late, is_out & is_late]
     kinds = _numbered(*traits, *map(of_partner, traits[2:]), of_partner(is_late))
@@ -54,7 +59,7 @@ def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimu
     standing = _numbered(np.where(is_late, kinds + 1, 0), of_partner(is_admitted) == 2)
     roster = _extended(earlier, today, numbers, is_admitted, standing, is_exposed)
     # A first release shows its few unpaired pupils nowhere. They come into view as part of the next such batch.
-    for occasion in np.unique(today.occasions[partners >= 0]):
+    for occasion in np.unique(today.occasions[paired]):
         is_unpaired = (
             is_admitted & (of_partner(is_admitted) < 2) & (today.roles == TOOK_PART) & (today.occasions == occasion)
         )
@@ -108,6 +113,5 @@ def _numbered(*traits: Integers | Flags) -> Integers:
     numbers = np.zeros(len(traits[0]), np.int64)
     for trait in traits:
         if len(trait) and trait.min() < trait.max():
-            keys = numbers * (int(trait.max()) + 1) + trait
-            numbers = ((np.bincount(keys) > 0).cumsum() - 1)[keys]
+            _, numbers = distinct(numbers * (int(trait.max()) + 1) + trait)
     return numbers

@@ -24,6 +24,9 @@ class History:
     def empty(cls, minimum: int) -> "History":
         return cls(np.zeros(0, np.int64), sparse.csr_array((0, 1), dtype=np.int64), np.zeros(0, str), minimum)
 
+    def atoms_of(self, people: Integers) -> Integers:
+        return np.r_[self.atom_of, 0][np.minimum(people, len(self.atom_of))]
+
     @property
     def counts(self) -> Integers:
         return np.bincount(self.atom_of, self.atom_of > 0, self.sets.shape[1]).astype(np.int64)
@@ -46,6 +49,14 @@ class Today:
         return Today(self.people[chosen], self.cell_of[chosen], self.groups, self.groupings)
 
 
+def distinct(keys: Integers) -> tuple[Integers, Integers]:
+    """The values that occur, rising, and the place of each key among them. Counting is quicker than sorting."""
+    if keys.max(initial=0) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[keys]
+
+
 class Overlay:
     """The history's sets and then today's groups, as rows over cells that are fine enough for both."""
 
@@ -53,11 +64,11 @@ class Overlay:
         atoms, cells = np.zeros((2, max(len(history.atom_of), today.people.max(initial=-1) + 1)), np.int64)
         atoms[: len(history.atom_of)], cells[today.people] = history.atom_of, today.cell_of + 1
         width = today.groups.shape[1] + 1
-        keys, self.cell_of, counts = np.unique(atoms * width + cells, return_inverse=True, return_counts=True)
+        keys, self.cell_of = distinct(atoms * width + cells)
         nowhere = sparse.csr_array((today.groups.shape[0], 1), dtype=np.int64)
         groups = sparse.hstack([nowhere, today.groups], "csr")[:, keys % width]
         self.rows: sparse.csr_array = sparse.vstack([history.sets[:, keys // width], groups], "csr")
-        self.counts: Integers = counts * (keys > 0)
+        self.counts: Integers = np.bincount(self.cell_of) * (keys > 0)
         self.is_gone: Flags = keys % width == 0
         self.names: Names = np.r_[history.groupings, today.groupings]
         self.groupings: Integers = np.unique(self.names, return_inverse=True)[1]

@@ -23,7 +23,8 @@ def safe_rows(
 ) -> Flags:
     """Which `offered` rows can be shown beside those that are `out`, with no `forbidden` row among their sums."""
     is_safe = np.zeros(len(groupings), bool)
-    if not len(offered):
+    if not len(offered) or (forbidden is None and counts[counts > 0].min() >= minimum):
+        is_safe[offered] = True
         return is_safe
     # What is offered last is what gets hidden.
     offered = offered[np.argsort(-(sets @ counts)[offered], kind="stable")]

@@ -64,8 +64,9 @@ def find(wanted: Keys, among: Keys) -> Integers:
     if np.array_equal(wanted, among):
         return np.arange(len(wanted))
     places = np.full(len(wanted), -1)
-    _, own, theirs = np.intersect1d(_made_distinct(wanted), _made_distinct(among), True, return_indices=True)
-    places[own] = theirs
+    if len(among):
+        _, own, theirs = np.intersect1d(_made_distinct(wanted), _made_distinct(among), True, return_indices=True)
+        places[own] = theirs
     return places
 
 

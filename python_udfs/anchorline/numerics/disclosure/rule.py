@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Integers
-from anchorline.numerics.disclosure.history import History, Overlay, Today
+from anchorline.numerics.disclosure.history import History, Overlay, Today, distinct
 from anchorline.numerics.disclosure.pieces import apart, safe_rows
 
 WHOLE = "all"
@@ -71,9 +71,9 @@ def judge(
 
 def counted_members(today: Today, verdict: Verdict) -> tuple[Integers, Integers]:
     """Each pupil's cell, and each cell's group in each grouping: -1 for pupils whom their group does not count yet."""
-    atom_of = np.r_[verdict.history.atom_of, 0][np.minimum(today.people, len(verdict.history.atom_of))]
+    atom_of = verdict.history.atoms_of(today.people)
     atom_count = verdict.history.sets.shape[1]
-    keys, cell_of = np.unique(today.cell_of * atom_count + atom_of, return_inverse=True)
+    keys, cell_of = distinct(today.cell_of * atom_count + atom_of)
     groupings = np.unique(today.groupings, return_inverse=True)[1]
     group_of = np.full((groupings.max() + 1, len(keys)), -1)
     group, cell = today.groups[:, keys // atom_count].nonzero()
