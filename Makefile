@@ -18,7 +18,7 @@ demo: $(READY)
 	$(BIN)/anchorline demo
 
 test: $(READY) .venv/duckdb-1
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -96,9 +96,10 @@ def test_anchor_shares_are_weighted_and_change_from_the_first_year_on_the_scale(
 
 def test_each_form_has_a_fit_or_a_reason(study):
     fits = of_history(study, "model_fit", "year <= 2015")
-    assert fits.status.tolist() == ["unlinked"] * 3 + ["published", "published", "suppressed"]
-    assert fits.df[3:5].tolist() == [24 * 25 / 2 - 2] * 2 and fits.rmsea.max() < 0.025
-    assert fits.loc[fits.form == "tiny", ["pupil_count", "share_missing", "m2", "srmsr"]].isna().all(axis=None)
+    assert fits.status.tolist() == ["suppressed", "unlinked", "suppressed", "suppressed", "published", "suppressed"]
+    assert fits.df[4] == 24 * 25 / 2 - 2 and fits.rmsea.max() < 0.025
+    # The total less both large forms would be the tiny one.
+    assert fits.loc[fits.form != "main", ["pupil_count", "share_missing", "m2", "srmsr"]].isna().all(axis=None)
 
 
 def test_item_statistics_explain_an_exclusion_and_hide_a_rare_item(study):

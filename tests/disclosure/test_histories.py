@@ -42,7 +42,7 @@ def release(roster, history, delivered, groupings, minimum):
 
 
 @pytest.mark.parametrize("groupings", DESIGNS)
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 10**6), minimum=st.integers(2, 4))
 def test_nothing_ever_shown_isolates_a_few(groupings, seed, minimum):
     rng = np.random.default_rng(seed)

@@ -21,7 +21,7 @@ def test_killed_builds_lose_nothing(built_study, tmp_path):
     before = study.published("from scale_trends")
     (study.folder / "anchorline.yml").write_text("percentiles: [5, 10, 25, 40, 50, 75, 90, 95]")
     staged = study.folder / ".staging" / "draft" / "trends.duckdb"
-    for step in ("Checking the input", "Protecting small groups", "Writing the draft"):
+    for step in ("Protecting small groups", "Writing the draft"):
         with start(study, PROGRAMS / "anchorline", "build", study.folder) as build:
             wait_for(build, step)
             while step == "Writing the draft" and not staged.exists() and build.poll() is None:

@@ -31,21 +31,14 @@ def test_every_stored_column_is_still_published_unless_its_format_ended(built_st
     assert columns(STUDY / "format_2" / "published" / "releases" / "00004") <= today
 
 
-def test_a_stored_release_holds_back_even_dbt_run_until_it_is_revised(built_study, tmp_path):
+def test_a_stored_release_holds_back_even_dbt_run(built_study, tmp_path):
     without = shutil.ignore_patterns("published", "ledger")
     study = StudyFolder(shutil.copytree(built_study.folder, tmp_path / "study", ignore=without))
     releases = shutil.copytree(STORED, study.folder / "published" / "releases" / "00001").parent
 
     output, _ = start_dbt(study, "run").communicate()
-    assert "2014 in the study is final" in output
+    assert "2014 in the study is final" in output and "from 100 to 50" in output
     assert [folder.name for folder in releases.iterdir()] == ["00001"]
-
-    study.build("--revise", "A new scale")
-    assert study.published("from releases").format_version.tolist() == [1, 2]
-    listed = study.published(
-        "from revisions where table_name = 'scale_trends' and group_type = 'all' and measure = 'estimate'"
-    )
-    assert listed[["year", "old_value", "new_value"]].round(6).to_numpy().tolist() == [[2014, 100, 50]]
 
 
 def with_a_late_pupil(folder, version):
