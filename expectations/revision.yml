@@ -21,6 +21,12 @@ checks:
       Keep each pupil's pupil_id the same in every delivery. If these really are other pupils, build with
       --revise "the reason" (under plain dbt, set ANCHORLINE_REVISE).
   - <<: *exposure
+    arguments: {column: problem, value_set: [reweighted]}
+    message: >
+      The weights of just a few pupils who were released in {place} have changed, and comparing two releases would show
+      their answers. Put the weights back, or accept that: build with --revise "the reason" (under plain dbt, set
+      ANCHORLINE_REVISE).
+  - <<: *exposure
     arguments: {column: problem, value_set: [unmatched]}
     message: >
       The count of {place} differs by {unmatched_count} from that of the last release, which has no ledger to say who

@@ -91,7 +91,7 @@ def test_each_pupil_is_paired_with_their_own_scores(study):
     assert gains.pre_raw_score.tolist() == frames["plain_pre"].filter(regex="^q").sum(axis=1).tolist()
     assert_allclose(gains.post_theta, calibrate(pairs.post).pupil_measures()[0], atol=1e-6)
     curve = table(study, "score_conversions", "plain", "occasion", "raw_score").loc["pre"]
-    assert_allclose(gains.pre_theta, curve.theta[gains.pre_raw_score], atol=1e-6)
+    assert_allclose(gains.pre_theta, curve.theta[gains.pre_raw_score], atol=0.0025)  # which is rounded to 0.005
 
 
 def test_the_release_holds_the_trends_too_and_no_pupils_own_gain(study):
@@ -140,7 +140,7 @@ def test_the_demo_finds_its_anchors_by_their_factors_and_frees_the_displaced_one
     anchors = table(study, "rasch_anchors", demo_pre_post.SUBJECT, "pre_item")
     assert anchors.post_item.tolist() == ["post_1", "post_2", "post_3", "post_4"]
     assert anchors.decision.tolist() == ["freed", "kept", "kept", "kept"]
-    assert_allclose(anchors.difficulty_correlation, anchors.pre_difficulty.corr(anchors.post_difficulty))
+    assert_allclose(anchors.difficulty_correlation, anchors.pre_difficulty.corr(anchors.post_difficulty), atol=0.005)
     latent = table(study, "change_summary", demo_pre_post.SUBJECT, "metric").loc["latent"]
     assert 0 < latent.ci_lower < demo_pre_post.TRUE_GAIN < latent.ci_upper
 
@@ -183,6 +183,15 @@ def test_an_occasion_of_too_few_pupils_leaves_the_other_alone(study):
     assert table(study, "rasch_items", "unfinished", "occasion").measure["post"].isna().all()
 
 
+def test_the_items_errors_cannot_be_solved_for_the_pupils_at_each_raw_score(study):
+    items = table(study, "rasch_items", "leavers", "occasion").loc["post"]
+    thetas = table(study, "score_conversions", "leavers", "occasion", "raw_score").loc["post"].theta.iloc[1:-1]
+    chances = 1 / (1 + np.exp(items.measure.to_numpy()[:, None] - thetas.to_numpy()))
+    solved = np.linalg.lstsq(chances * (1 - chances), items.standard_error.to_numpy() ** -2)[0]
+    true = table(study, "pupil_gains", "leavers").post_raw_score.value_counts().reindex(thetas.index, fill_value=0)
+    assert np.abs(solved - true).max() > 10
+
+
 def test_no_difference_of_counts_shows_a_few_pupils(study):
     tests = table(study, "rasch_tests", "leavers", "occasion")
     assert tests.pupil_count.to_dict() == {"pre": 297, "post": 277}  # 3 pupils sat only the post-test
@@ -191,7 +200,7 @@ def test_no_difference_of_counts_shows_a_few_pupils(study):
         table(study, "change_summary", "leavers", "metric").post_mean.theta
     )
     totals = table(study, "pre_post_bins", "leavers").groupby("variable").pupil_count.sum()
-    assert totals.to_dict() == {"pre_theta": 297, "post_theta": 277, "raw_gain": 277}
+    assert totals.to_dict() == {"pre_theta": 297, "raw_gain": 277}
 
     # Five pupils sat both tests.
     assert table(study, "rasch_tests", "strangers").pupils_seen_once.isna().all()

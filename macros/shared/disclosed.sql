@@ -41,15 +41,21 @@
 
 
 {# The disclosure rule for a set that stands alone and only grows, so that its counts tell all. #}
-{% macro is_near_earlier_count(sets, name, minimum) -%}
+{% macro is_near_earlier_count(sets, name, minimum, smallest_change=1) -%}
     exists (
         from {{ ref('earlier_counts') }} as earlier
         where earlier.cohort_id = {{ sets }}.cohort_id and earlier.name = ({{ name }})::varchar
-            and abs(earlier.pupil_count - {{ sets }}.pupil_count) between 1 and {{ minimum }} - 1
+            and abs(earlier.pupil_count - {{ sets }}.pupil_count) between {{ smallest_change }} and {{ minimum }} - 1
     )
 {%- endmacro %}
 
 
 {% macro earlier_histories(purpose) -%}
     (from {{ remembered('ledger_histories') }} where purpose = '{{ purpose }}')
+{%- endmacro %}
+
+
+{# A Rasch calibration's last digits can be solved for the number of pupils at each raw score. #}
+{% macro coarse(names) -%}
+    {%- for name in names %}round(200 * {{ name }}) / 200 as {{ name }}{{ ', ' if not loop.last }}{% endfor -%}
 {%- endmacro %}

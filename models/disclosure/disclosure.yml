@@ -1,4 +1,7 @@
 models:
+  - name: group_members
+    description: One row per cohort and group, with today's cells and count.
+
   - name: earlier_counts
     description: One row per size at which a release has shown a set whose members the ledger does not store.
 
@@ -86,7 +89,7 @@ unit_tests:
         rows: >
           select 'c' as cohort_id, [{
             'row': n::int, 'role': 0::tinyint, 'cell_id': (n >= 40)::int + (n >= 60)::int,
-            'form_number': 1 + (n >= 40)::int + (n >= 60)::int, 'source': 0
+            'form_number': 1 + (n >= 40)::int + (n >= 60)::int, 'source': 0, 'weight': 1::double
           } for n in range(64)] as roll
       - &all_admitted
         input: ref('admissions')
@@ -116,19 +119,41 @@ unit_tests:
         rows: [{is_unrecorded: false}]
       - input: ref('earlier_counts')
         rows: []
-      - input: ref('cells')
-        format: sql
-        rows: select 'c' as cohort_id, unnest([0, 1, 2]) as cell_id, unnest([40, 20, 4]) as took_part
-      - input: ref('group_cells')
+      - input: ref('group_members')
         format: sql
         rows: >
-          select 'c' as cohort_id, n::int as cell_id, unnest(['all', 'town']) as group_type,
-          unnest(['all', ['North', 'Valley', 'Islet'][n + 1]]) as group_value from range(3) as cells (n)
+          select 'c' as cohort_id, * from (values ('all', 'all', [0, 1, 2], 64), ('town', 'North', [0], 40),
+          ('town', 'Valley', [1], 20), ('town', 'Islet', [2], 4)) as members (group_type, group_value, cell_ids, pupil_count)
     expect:
       rows:
         - groups: >-
             [(all, all, false, false, 0, 64, 0, 0), (town, Islet, true, false, -1, 4, null, null),
             (town, North, false, false, 1, 40, 0, 0), (town, Valley, true, false, -1, 20, null, null)]
+
+  - name: a_release_that_is_not_in_the_ledger_leaves_its_counts_and_what_it_hid
+    model: earlier_counts
+    overrides:
+      macros:
+        remembered: "(select 'c' as cohort_id, 'older' as name, 1 as pupil_count)"
+        released: >
+          (select 's' as subject, 'g' as grade, 2020 as year, 'town' as group_type, 'q1' as item, 10 as min_group_size,
+          unnest(['North', 'Valley']) as group_value, unnest([40, null]) as pupil_count,
+          unnest(['published', 'suppressed']) as status)
+    given:
+      - input: ref('release_plan')
+        rows: [{is_unrecorded: true}]
+      - input: ref('cohorts')
+        rows: [{cohort_id: c, subject: s, grade: g, year: 2020}]
+      - input: ref('group_members')
+        rows:
+          - {cohort_id: c, group_type: town, group_value: North, pupil_count: 41}
+          - {cohort_id: c, group_type: town, group_value: Valley, pupil_count: 20}
+    expect:
+      rows:
+        - {name: older, pupil_count: 1}
+        - {name: '["group","town","North"]', pupil_count: 40}
+        - {name: '["item","q1"]', pupil_count: 40}
+        - {name: '["hidden group","town","Valley",10]', pupil_count: 20}
 
   - name: a_year_released_as_final_stays_final
     model: reported_groups

@@ -18,6 +18,18 @@ with unrecorded as (
         json_array('item', item)::varchar as name,
         pupil_count
     from {{ released('item_statistics') }}
+    union all by name
+    -- It may be the cover of a small group in a still earlier release, so it stays hidden until it has changed.
+    select
+        subject,
+        grade,
+        year,
+        json_array('hidden group', group_type, group_value, released.min_group_size)::varchar as name,
+        members.pupil_count
+    from {{ ref('group_members') }} as members
+    inner join {{ ref('cohorts') }} using (cohort_id)
+    inner join {{ released('participation') }} as released using (subject, grade, year, group_type, group_value)
+    where released.status = 'suppressed' and (select count(*) > 1 from {{ released('releases') }})
 )
 
 select

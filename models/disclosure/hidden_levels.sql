@@ -18,12 +18,26 @@ cuts as (
     from {{ ref('trend_cohorts') }}
 ),
 
+hidden_before as (
+    select
+        cohort_id,
+        cuts.cuts_key,
+        groups.set_number
+    from {{ ref('reported_groups') }} as groups
+    inner join cuts using (cohort_id)
+    inner join {{ released('level_shares') }} as released using (subject, grade, year, group_type, group_value)
+    cross join {{ ref('release_plan') }} as plan
+    where plan.is_unrecorded and released.status = 'suppressed' and not groups.is_hidden
+    union
+    from {{ remembered('ledger_hidden_levels') }}
+),
+
 earlier as (
     select
         cohort_id,
         cuts_key,
         list(set_number) as set_numbers
-    from {{ remembered('ledger_hidden_levels') }}
+    from hidden_before
     group by all
 ),
 

@@ -11,18 +11,6 @@ with cohorts as (
     where cohorts.year is not null and cohorts.pupil_count > 0
 ),
 
-members as (
-    select
-        cohort_id,
-        group_cells.group_type,
-        group_cells.group_value,
-        list_sort(list(cell_id)) as cell_ids,
-        sum(cells.took_part) as pupil_count
-    from {{ ref('group_cells') }} as group_cells
-    inner join {{ ref('cells') }} as cells using (cohort_id, cell_id)
-    group by all
-),
-
 group_lists as (
     select
         cohort_id,
@@ -32,12 +20,17 @@ group_lists as (
             'cell_ids': members.cell_ids,
             'is_withheld': {{ is_near_earlier_count(
                 'members', "json_array('group', members.group_type, members.group_value)", 'cohorts.min_group_size'
+            ) }} or {{ is_near_earlier_count(
+                'members',
+                "json_array('hidden group', members.group_type, members.group_value, cohorts.min_group_size)",
+                'cohorts.min_group_size',
+                smallest_change=0
             ) }},
             'pupil_count': released.pupil_count,
             'exempt': released.exempt,
             'absent': released.absent
         } order by group_type <> 'all', group_type, group_value) as groups
-    from members
+    from {{ ref('group_members') }} as members
     inner join cohorts using (cohort_id)
     left join {{ released('participation') }} as released using (subject, grade, year, group_type, group_value)
     group by all

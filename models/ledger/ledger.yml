@@ -6,7 +6,9 @@ models:
       - {name: roster_id, data_type: varchar}
       - {name: secret, data_type: varchar}
       - name: roster
-        data_type: "struct(keys ubigint[], roles tinyint[], occasions tinyint[], batches integer[], is_counted boolean[])[]"
+        data_type: >-
+          struct(keys ubigint[], roles tinyint[], occasions tinyint[], weights double[], batches integer[],
+          is_counted boolean[])[]
 
   - name: ledger_histories
     description: One row per cohort and purpose (groups, forms or bins), with every set of its people ever shown.

@@ -63,13 +63,16 @@ exposures as (
         case
             when rosters.is_replaced and rosters.is_released then 'replaced'
             when rosters.exposed_count > 0 or bool_or(protected.is_exposing) then 'removed'
+            when rosters.reweighted_count between 1 and rosters.min_group_size - 1 then 'reweighted'
             when bool_or(admissions.unmatched_count between 1 and rosters.min_group_size - 1) then 'unmatched'
         end as problem
     from {{ ref('rosters') }} as rosters
     inner join {{ ref('admissions') }} as admissions using (roster_id)
     left join {{ ref('protected_cohorts') }} as protected using (cohort_id)
     where (select plan.reason is null from {{ ref('release_plan') }} as plan)
-    group by place, rosters.exposed_count, rosters.is_replaced, rosters.is_released, rosters.min_group_size
+    group by
+        place, rosters.exposed_count, rosters.reweighted_count, rosters.is_replaced, rosters.is_released,
+        rosters.min_group_size
     having problem is not null
 )
 

@@ -4,6 +4,29 @@ with files as (
     select unnest(passed_over) as name from {{ ref('export_contents') }}
     union all
     select unnest(passed_over) as name from {{ ref('side_files') }}
+),
+
+early_cohorts as (
+    select
+        early.*,
+        if(
+            early.year < settings.base_years[1],
+            ' The scale starts in a later year: set base_year, or it may move when this one fills.',
+            ''
+        ) as aside
+    from {{ ref('early_cohorts') }} as early
+    inner join {{ ref('series_settings') }} as settings using (subject, grade)
+),
+
+waiting as (
+    select
+        subject,
+        grade,
+        year,
+        sum(waiting_count)::integer as pupil_count
+    from {{ ref('admissions') }}
+    where waiting_count > 0
+    group by all
 )
 
 {{ notice(
@@ -12,13 +35,13 @@ with files as (
 ) }}
 union all
 {{ notice(
-    'cohort_waits', 'warning', ref('early_cohorts'),
-    "format('The year is left out: with {:,} pupils so far, it cannot be estimated or linked yet.', pupil_count)",
+    'cohort_waits', 'warning', 'early_cohorts',
+    "format('The year is left out, with too few pupils so far to estimate or link it: {:,}.', pupil_count) || aside",
     'Add the rest of its files. If a year of 20 pupils or more is complete, set final_through to it.'
 ) }}
 union all
 {{ notice(
-    'pupils_wait', 'info', '(from ' ~ ref('admissions') ~ ' where waiting_count > 0)',
-    "format('Late pupils who are not counted yet, since two releases would give them away: {:,}.', waiting_count)",
-    'They are admitted once min_group_size have come on the same form.'
+    'pupils_wait', 'info', 'waiting',
+    "format('Pupils whose rows are not counted yet, since a difference would give them away: {:,}.', pupil_count)",
+    'Each form, and the exempt and the absent, need a batch of min_group_size of their own.'
 ) }}

@@ -15,10 +15,11 @@ class Refusal(Exception):
     """Data or settings that Anchorline will not build on. Each reason names the cause and the remedy."""
 
     exit_code, outcome = 3, "refused"
+    closing = CLOSING
 
     def __init__(self, *reasons: str) -> None:
         super().__init__(*reasons)
         self.reasons = reasons
 
     def __str__(self) -> str:
-        return "\n".join([OPENING, *(f"- {reason}" for reason in self.reasons), CLOSING])
+        return "\n".join([OPENING, *(f"- {reason}" for reason in self.reasons), self.closing])

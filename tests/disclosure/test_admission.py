@@ -9,18 +9,18 @@ from anchorline.numerics.disclosure.roster import ABSENT, People, Roster
 from support.hierarchies import isolates_few
 
 
-def delivery(ids, form=1, role=0, occasion=0):
-    return pd.DataFrame({"id": ids, "form": form, "role": role, "occasion": occasion})
+def delivery(ids, form=1, role=0, occasion=0, weight=1.0):
+    return pd.DataFrame({"id": ids, "form": form, "role": role, "occasion": occasion, "weight": weight})
 
 
 def admissions(*deliveries, minimum=10):
     roster = Roster.empty()
     for parts in deliveries:
         pupils = pd.concat(parts, ignore_index=True)
-        today = People(
-            pd.util.hash_array(pupils.id.to_numpy())[None], pupils.role.to_numpy(), pupils.occasion.to_numpy()
-        )
-        found = admit(today, pupils.form.to_numpy(), np.full(len(pupils), not len(roster)), roster, minimum)
+        keys = pd.util.hash_array(pupils.id.to_numpy())[None]
+        today = People(keys, *(pupils[name].to_numpy() for name in ("role", "occasion", "weight")))
+        is_out = np.full(len(pupils), not len(roster))
+        found = admit(today, pupils.form.to_numpy(), is_out, roster, minimum)
         roster = found.roster
         yield found, pupils
 
@@ -58,6 +58,11 @@ def test_removing_a_few_or_all_but_a_few_exposes_them(left, exposed):
 
 def test_pupils_who_come_back_do_not_single_out_those_who_stay_away():
     assert len(last([MOST], [MOST[:70]], [MOST[:97]])[1]) == 7
+
+
+def test_new_weights_are_counted_unless_all_are_scaled_alike():
+    one_more = MOST.assign(weight=[3.6] + [3.0] * 99)
+    assert [last([MOST], [later])[0].reweighted_count for later in (MOST.assign(weight=3.0), one_more)] == [0, 1]
 
 
 def test_new_ids_for_the_same_pupils_are_noticed():

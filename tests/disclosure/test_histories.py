@@ -32,7 +32,8 @@ def changed(rng, delivered, pupils):
 def release(roster, history, delivered, groupings, minimum):
     keys = pd.util.hash_array(delivered.index.to_numpy())[None]
     zeros = np.zeros(len(delivered), int)
-    admission = admit(People(keys, zeros, zeros), delivered.form.to_numpy(), zeros == len(roster), roster, minimum)
+    people, is_out = People(keys, zeros, zeros, zeros + 1.0), zeros == len(roster)
+    admission = admit(people, delivered.form.to_numpy(), is_out, roster, minimum)
     is_admitted = ~admission.is_waiting
     admitted = delivered[is_admitted]
     today, _ = today_of(admitted.set_axis(admission.numbers[is_admitted]), groupings)

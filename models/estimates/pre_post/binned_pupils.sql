@@ -10,6 +10,8 @@ with pupils as (
         raw_score,
         theta
     from {{ ref('described_pupils') }}
+    -- The items were calibrated on those few too, and with these bins would point at their scores.
+    where not leaves_out_a_few
     union all
     select
         scale_id,

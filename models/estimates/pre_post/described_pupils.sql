@@ -41,7 +41,8 @@ select
     case
         when seen_once not between 1 and min_group_size - 1 and paired not between 1 and min_group_size - 1
             then seen_once
-    end as pupils_seen_once
+    end as pupils_seen_once,
+    seen_once between 1 and min_group_size - 1 and paired >= min_group_size as leaves_out_a_few
 from counted
 where
     paired + seen_once >= min_group_size

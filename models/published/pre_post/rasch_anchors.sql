@@ -14,11 +14,7 @@ select
     pre_item,
     post_item,
     joined_by,
-    pre_difficulty,
-    post_difficulty,
-    pre_displacement,
-    post_displacement,
-    standard_error,
+    {{ coarse(['pre_difficulty', 'post_difficulty', 'pre_displacement', 'post_displacement', 'standard_error']) }},
     decision,
-    if(isfinite(correlation), correlation, null) as difficulty_correlation
+    if(isfinite(correlation), round(correlation, 3), null) as difficulty_correlation
 from correlated

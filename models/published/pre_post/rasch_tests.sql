@@ -32,7 +32,7 @@ select
     pupils.pupil_count,
     pupils.pupils_seen_once,
     items.item_count,
-    items.mean_difficulty,
+    {{ coarse(['mean_difficulty']) }},
     pupils.mean_theta,
     sqrt(pupils.variance) as sd_theta,
     case

@@ -15,7 +15,6 @@ select
     grade,
     occasion,
     raw_score,
-    theta,
-    standard_error,
+    {{ coarse(['theta', 'standard_error']) }},
     most_informative_item
 from conversions

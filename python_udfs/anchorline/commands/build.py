@@ -9,6 +9,7 @@ from typing import Any
 from anchorline.commands import summary
 from anchorline.commands.run_dbt import run_dbt
 from anchorline.publishing.lock import lock_study
+from anchorline.refusal import Refusal
 from anchorline.study import REVISE_VARIABLE, Study
 
 
@@ -28,7 +29,15 @@ def run(folder: Path, revise: str | None) -> dict[str, Any]:
 def build(study: Study, revise: str | None) -> dict[str, Any]:
     if revise is not None:
         os.environ[REVISE_VARIABLE] = revise
-    run_dbt(study)
+    latest = study.latest.resolve()
+    try:
+        run_dbt(study)
+    except Refusal as refusal:
+        if study.latest.resolve() != latest:
+            refusal.closing = (
+                f"Release {study.latest.resolve().name}, which was waiting to go out, was published first."
+            )
+        raise
     with lock_study(study):
         result = json.loads(study.outcome.read_bytes()) | {"notices": summary.notices(study)}
     print(result["message"], file=sys.stderr if result["outcome"] == "held" else sys.stdout)

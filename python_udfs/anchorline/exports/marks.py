@@ -23,5 +23,11 @@ def marks_without_ids(places: Column, labels: pa.Array, forms: Sequence[dict[str
 
 
 def _answers(form: dict[str, Any]) -> list[str]:
+    """With the weight, or two pupils who differ only in that could be taken for each other."""
     scores, places, width = form["scores"].decode(), form["places"] or "", form["width"]
-    return [scores[start : start + width] + places[start : start + width] for start in range(0, len(scores), width)]
+    starts = range(0, len(scores), width)
+    weights = [""] * len(starts) if form["weights"] is None else form["weights"].tolist()
+    return [
+        f"{scores[start : start + width]}{places[start : start + width]}{weight}"
+        for start, weight in zip(starts, weights, strict=True)
+    ]

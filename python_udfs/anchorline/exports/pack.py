@@ -72,6 +72,7 @@ def pack(delivered: Pupils, roles: Indices, settings: SeriesSettings, has_ids: b
             "cell_id": cell_ids[roll],
             "form_number": form_numbers,
             "source": everyone.sources.codes[roll],
+            "weight": np.r_[np.ones(len(rows)) if weights is None else weights, np.ones(len(roll) - len(rows))],
         },
         "sources": everyone.sources.texts.to_pylist(),
         "marks": None if has_ids else {"mark": marks_without_ids(ids, labels, [form for form, _ in forms])},

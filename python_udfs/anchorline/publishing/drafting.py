@@ -55,7 +55,9 @@ def _outcome(study: Study, draft: Draft) -> Outcome:
     if not draft.is_due:
         return Outcome("unchanged", draft.release_id, f"Nothing has changed since release {draft.release_id}.")
     if not draft.is_automatic:
-        return Outcome("drafted", draft.release_id, "The draft is ready. Release it with `anchorline publish`.")
+        return Outcome(
+            "drafted", draft.release_id, "The draft is ready. Release it with `anchorline publish --by NAME`."
+        )
     history = History.of(study)
     withdrawn = {each for entry in history.entries for each in entry.withdraws}
     if waiting := release.embargoed(study):
@@ -67,5 +69,5 @@ def _outcome(study: Study, draft: Draft) -> Outcome:
     else:
         return release.published(draft)
     return Outcome(
-        "held", draft.release_id, f"The draft waits: {cause}. `anchorline publish` releases it all the same."
+        "held", draft.release_id, f"The draft waits: {cause}. `anchorline publish --by NAME` releases it all the same."
     )

@@ -26,7 +26,7 @@ _ADMITTED = rows(f"cohort_id varchar, people {PEOPLE}, waiting {WAITING}, pupil_
     ROSTER,
     "integer",
     returns=f"struct(cohorts {_ADMITTED}, roster {ROSTER}, struck_out integer[], exposed_count integer, "
-    "is_replaced boolean)",
+    "is_replaced boolean, reweighted_count integer)",
 )
 def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
     """For one trend cohort, or both occasions of a pre/post study. `people` has a row for each row of the files."""
@@ -35,7 +35,8 @@ def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
     sizes = [len(roll["row"]) for roll in rolls]
     keys = [own.values.to_numpy().reshape(-1, size) for own, size in zip(cohorts["keys"], sizes, strict=True)]
     roles, forms = (np.concatenate([roll[name] for roll in rolls]).astype(np.int64) for name in ("role", "form_number"))
-    today = People(np.hstack(keys), roles, np.repeat(cohorts["is_post"].to_numpy().astype(np.int64), sizes))
+    occasions = np.repeat(cohorts["is_post"].to_numpy().astype(np.int64), sizes)
+    today = People(np.hstack(keys), roles, occasions, np.concatenate([roll["weight"] for roll in rolls]))
 
     facts = cohorts.select(["cohort_id", "is_unrecorded", "unrecorded_count", "first_releases"]).to_pylist()
     unrecorded = [_unrecorded(roll, own) for roll, own in zip(rolls, facts, strict=True)]
@@ -60,10 +61,14 @@ def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
         )
     return {
         "cohorts": results,
-        "roster": write_roster(found.roster),
+        # Of fewer pupils nothing is shown, so there is nothing to remember.
+        "roster": []
+        if is_first and max(own["pupil_count"] for own in results) < minimum
+        else write_roster(found.roster),
         "struck_out": np.flatnonzero(found.roster.roles == STRUCK_OUT),
         "exposed_count": found.exposed_count,
         "is_replaced": found.is_replaced,
+        "reweighted_count": found.reweighted_count,
     }
 
 

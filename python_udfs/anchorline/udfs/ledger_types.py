@@ -11,7 +11,9 @@ from anchorline.numerics.disclosure.roster import Roster
 from anchorline.udfs.declare import rows
 
 # One row, or none. `keys` holds one way of recognising everyone after another.
-ROSTER = rows("keys ubigint[], roles tinyint[], occasions tinyint[], batches integer[], is_counted boolean[]")
+ROSTER = rows(
+    "keys ubigint[], roles tinyint[], occasions tinyint[], weights double[], batches integer[], is_counted boolean[]"
+)
 # A set's atoms are `atoms` from its start up to the next.
 HISTORIES = rows(
     "family varchar, minimum integer, atom_of integer[], groupings varchar[], starts integer[], atoms integer[]"
@@ -23,9 +25,9 @@ PEOPLE = rows("number integer, unrecorded_since integer")
 def read_roster(table: pa.Table) -> Roster:
     if not len(table):
         return Roster.empty()
-    keys, *numbers, is_counted = (column[0].values.to_numpy(zero_copy_only=False) for column in table.columns)
-    roles, occasions, batches = (own.astype(np.int64) for own in numbers)
-    return Roster(keys.reshape(-1, len(roles)), roles, occasions, batches, is_counted)
+    own = {name: table[name][0].values.to_numpy(zero_copy_only=False) for name in table.column_names}
+    own |= {name: own[name].astype(np.int64) for name in ("roles", "occasions", "batches")}
+    return Roster(**own | {"keys": own["keys"].reshape(-1, len(own["roles"]))})
 
 
 def write_roster(roster: Roster) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from anchorline.udfs.declare import rows
 
 FORMS = rows("form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[]")
 # Everyone in a cohort: those who took part in the forms' order, then the others. `row` counts through its files.
-ROLL = rows("row integer, role tinyint, cell_id integer, form_number integer, source integer")
+ROLL = rows("row integer, role tinyint, cell_id integer, form_number integer, source integer, weight double")
 WAITING = rows("row integer, role tinyint")  # the role in which each is counted meanwhile, or -1
 PARAMETERS = "model varchar, slope double, scores integer[], intercepts double[], guessing double"
 ITEMS = rows(f"item varchar, {PARAMETERS}")

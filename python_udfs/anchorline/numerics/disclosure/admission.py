@@ -16,11 +16,12 @@ class Admission:
     roster: Roster
     exposed_count: int  # released pupils who are gone, where that singles out a few
     is_replaced: bool  # most released pupils are gone, and others have come in their place
+    reweighted_count: int
 
 
 def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimum: int) -> Admission:
     """Those who are `is_out` need no batch: there is no release to compare with, or it counted them unrecorded."""
-    numbers, way = earlier.numbers_of(today)
+    numbers = earlier.numbers_of(today)
     batches = np.r_[earlier.batches, 0][numbers]
     is_late = ~np.r_[earlier.is_counted, False][numbers]
     partners = today.partners
@@ -42,7 +43,7 @@ def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimu
     is_gone[numbers[numbers >= 0]] = False
     numbers[is_waiting] = -1
     if is_waiting.any() and len(stayed_away := np.flatnonzero(is_gone & (earlier.roles != TOOK_PART))):
-        places = find(today.marks(way, by_role=False)[is_waiting], earlier.marks(way, by_role=False)[stayed_away])
+        places = find(today.marks_in_any_role[is_waiting], earlier.marks_in_any_role[stayed_away])
         numbers[is_waiting] = np.r_[stayed_away, -1][places]
     is_new = (numbers < 0) & ~is_waiting
     numbers[is_new] = len(earlier) + np.arange(is_new.sum())
@@ -58,16 +59,25 @@ def admit(today: People, forms: Integers, is_out: Flags, earlier: Roster, minimu
     is_admitted = ~is_waiting
     standing = _numbered(np.where(is_late, kinds + 1, 0), of_partner(is_admitted) == 2)
     roster = _extended(earlier, today, numbers, is_admitted, standing, is_exposed)
-    # A first release shows its few unpaired pupils nowhere. They come into view as part of the next such batch.
+    # A first release's few unpaired pupils come into view as part of the next such batch.
+    is_unpaired = is_admitted & (of_partner(is_admitted) < 2) & (today.roles == TOOK_PART)
     for occasion in np.unique(today.occasions[paired]):
-        is_unpaired = (
-            is_admitted & (of_partner(is_admitted) < 2) & (today.roles == TOOK_PART) & (today.occasions == occasion)
-        )
-        own = roster.batches[numbers[is_unpaired]]
-        if (is_late & is_unpaired).any():
-            joining = _is_few(np.bincount(own), minimum)[own]
-            roster.batches[numbers[is_unpaired][joining]] = own[is_late[is_unpaired]][0]
-    return Admission(numbers, is_waiting, roster, int(is_exposed.sum()), bool(is_replaced))
+        own = np.flatnonzero(is_unpaired & (today.occasions == occasion))
+        if is_late[own].any():
+            joined = roster.batches[numbers[own]]
+            roster.batches[numbers[own[_is_few(np.bincount(joined), minimum)[joined]]]] = joined[is_late[own]][0]
+    reweighted_count = _reweighted_count(today, earlier, np.where(is_late, -1, numbers))
+    return Admission(numbers, is_waiting, roster, int(is_exposed.sum()), bool(is_replaced), reweighted_count)
+
+
+def _reweighted_count(today: People, earlier: Roster, numbers: Integers) -> int:
+    """The released pupils whose weight has changed, beyond any factor that is common to their occasion."""
+    count = 0
+    for occasion in (0, 1):
+        own = (numbers >= 0) & (today.roles == TOOK_PART) & (today.occasions == occasion)
+        if len(ratios := today.weights[own] / earlier.weights[numbers[own]]) and ratios.min() < ratios.max():
+            count += int(np.count_nonzero(np.abs(ratios / np.median(ratios) - 1) > 1e-6))
+    return count
 
 
 def _waiting(
@@ -100,8 +110,10 @@ def _extended(
     occasions[known], batches[known] = earlier.occasions, earlier.batches
     keys[:, admitted], roles[admitted] = today.keys[:, is_admitted], today.roles[is_admitted]
     occasions[admitted], standings[admitted] = today.occasions[is_admitted], standing[is_admitted]
+    weights = np.r_[earlier.weights, np.ones(size - len(earlier))]
+    weights[admitted] = today.weights[is_admitted]
     is_counted[numbers[numbers >= 0]] = True
-    return Roster(keys, roles, occasions, 1 + _numbered(batches, standings, is_counted), is_counted)
+    return Roster(keys, roles, occasions, weights, 1 + _numbered(batches, standings, is_counted), is_counted)
 
 
 def _is_few(counts: np.ndarray, minimum: int) -> Flags:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from anchorline.numerics.arrays import Flags, Integers
+from anchorline.numerics.arrays import Flags, Floats, Integers
 
 Keys = NDArray[np.uint64]
 
@@ -19,12 +19,18 @@ class People:
     keys: Keys  # (ways, people): each row is one way to recognise them
     roles: Integers
     occasions: Integers  # 1 at a post-test, else 0
+    weights: Floats
 
     def __len__(self) -> int:
         return len(self.roles)
 
-    def marks(self, way: int, by_role: bool = True) -> Keys:
-        return self.keys[way] + (4 * self.occasions + self.roles * by_role).astype(np.uint64)
+    def marks(self, way: int) -> Keys:
+        return self.keys[way] + (4 * self.occasions + self.roles).astype(np.uint64)
+
+    @property
+    def marks_in_any_role(self) -> Keys:
+        """By the way that does not depend on answers, which is the middle one."""
+        return self.keys[len(self.keys) // 2] + self.occasions.astype(np.uint64)
 
     @property
     def partners(self) -> Integers:
@@ -47,16 +53,15 @@ class Roster(People):
     @classmethod
     def empty(cls) -> "Roster":
         none = np.zeros(0, np.int64)
-        return cls(np.zeros((1, 0), np.uint64), none, none, none, none > 0)
+        return cls(np.zeros((1, 0), np.uint64), none, none, np.zeros(0), none, none > 0)
 
-    def numbers_of(self, today: People) -> tuple[Integers, int]:
-        """Each one's number or -1, by the way that recognises the most, and that way. The first way wins a tie."""
+    def numbers_of(self, today: People) -> Integers:
+        """Each one's number or -1, by the way that recognises the most. The first way wins a tie."""
         if len(today.keys) != len(self.keys):
-            return np.full(len(today), -1), 0
+            return np.full(len(today), -1)
         order = np.argsort(~self.is_counted, kind="stable")
         found = [np.r_[order, -1][find(today.marks(way), self.marks(way)[order])] for way in range(len(self.keys))]
-        way = int(np.argmax([(numbers >= 0).sum() for numbers in found]))
-        return found[way], way
+        return max(found, key=lambda numbers: np.count_nonzero(numbers >= 0))
 
 
 def find(wanted: Keys, among: Keys) -> Integers:
