@@ -4,6 +4,7 @@ import signal
 import time
 
 import duckdb
+import pandas as pd
 import pytest
 from dbt_common.exceptions import DbtRuntimeError
 
@@ -30,7 +31,10 @@ def test_killed_builds_lose_nothing(built_study, tmp_path):
         assert study.published("from scale_trends").equals(before)
     study.build()
     assert study.published("from releases").release_id.tolist() == ["00001", "00002"]
-    assert study.published("from scale_trends").equals(before)
+    after = study.published("from scale_trends")
+    assert after[~after.is_provisional].equals(before[~before.is_provisional])
+    # Provisional rows are computed afresh, and sums may differ in their last bit.
+    pd.testing.assert_frame_equal(after, before, rtol=0, atol=1e-12)
     assert len(study.published("from percentile_trends where percentile = 40")) == len(before)
 
 
