@@ -18,12 +18,12 @@ import pandas as pd
 from studies import PUPILS
 from timing import quickest
 
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently
 from anchorline.numerics.linking.inputs import Cohort, Rules
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 SCRIPT = Path(__file__).with_suffix(".R")
 

@@ -15,11 +15,11 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 from threadpoolctl import threadpool_limits
 
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.inputs import Cohort, Rules
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.intervals import Figures

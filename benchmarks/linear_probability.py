@@ -15,8 +15,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from timing import quickest
 
-from anchorline.numerics.linear_probability import LEFT_OUT, Sample, compare_groups
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.checks.linear_probability import LEFT_OUT, Sample, compare_groups
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 FIXEST = """
 suppressMessages({library(fixest); library(data.table)})

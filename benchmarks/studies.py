@@ -12,8 +12,8 @@ import pyarrow as pa
 import yaml
 
 from anchorline.commands.demo import score_columns
-from anchorline.numerics.responses import MISSING
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.design.responses import MISSING
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import designs

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from anchorline.numerics.recovery import RecoveryDesign, recover_change
-from anchorline.numerics.simulation import AnchorDesign
+from anchorline.numerics.simulation.recovery import RecoveryDesign, recover_change
+from anchorline.numerics.simulation.series import AnchorDesign
 from anchorline.refusal import Refusal
 from anchorline.udfs.workers import run_rows
 from support.studies import StudyFolder

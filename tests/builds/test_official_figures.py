@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.inputs import Rules
-from anchorline.numerics.responses import MISSING, Form, Responses
 from support.chains import as_cohorts
 from support.intervals import Figures
 from support.studies import simulated_frames

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from anchorline.exports.forms import is_adaptive
-from anchorline.numerics.responses import MISSING
+from anchorline.numerics.design.responses import MISSING
 from support import designs
 from support.input_models import InputModels
 from support.studies import StudyFolder

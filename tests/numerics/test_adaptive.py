@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.item_statistics import curve_deviations
+from anchorline.numerics.checks.item_statistics import curve_deviations
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.sampling import Sampling
+from anchorline.numerics.item_models.difficulties import item_steps
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
 from anchorline.numerics.linking.inputs import Cohort, Rules
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
-from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.sampling import Sampling
+from anchorline.numerics.scores.pupil_scores import score_pupils
 from support import designs
 from support.chains import with_weights
 

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from anchorline.numerics.calibration import calibrate_cohort
-from anchorline.numerics.distributions import CohortDistributions
-from anchorline.numerics.expectation import PackedCohort
-from anchorline.numerics.grouping import Grouping
-from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Form, Responses
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import draw_items, draw_scores
+from anchorline.numerics.calibration.expectation import PackedCohort
+from anchorline.numerics.calibration.fit import calibrate_cohort
+from anchorline.numerics.calibration.likelihood import likelihoods
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.design.responses import Form, Responses
+from anchorline.numerics.design.sampling import Sampling
+from anchorline.numerics.distributions.groups import CohortDistributions
+from anchorline.numerics.simulation.series import draw_items, draw_scores
 
 RANKS, CUTS = np.array([0.05, 0.25, 0.5, 0.75, 0.95]), np.array([-0.5, 1.5])
 

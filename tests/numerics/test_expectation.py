@@ -7,15 +7,15 @@ import pytest
 from scipy import stats
 from scipy.special import expit, logsumexp, softmax
 
-from anchorline.numerics.expectation import PackedCohort, expect
-from anchorline.numerics.information import gradient_vector, measure_information
+from anchorline.numerics.calibration.expectation import PackedCohort, expect
+from anchorline.numerics.calibration.information import gradient_vector, measure_information
+from anchorline.numerics.calibration.likelihood import likelihoods
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.item_models import BY_NAME
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import draw_items, draw_scores
+from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.simulation.series import draw_items, draw_scores
 
 NORMAL = Population(1.3, 1.5)
 SHAPED = Population(1.3, 1.5, shape=(0.8, -0.5, 0.3, 0.4))

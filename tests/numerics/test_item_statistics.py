@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from anchorline.numerics.item_statistics import curve_deviations, item_rest_correlations
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.checks.item_statistics import curve_deviations, item_rest_correlations
+from anchorline.numerics.design.responses import MISSING, Responses
 from support.cross_checks import form_of, simulated_form
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorline.numerics.linear_probability import LEFT_OUT, Sample, compare_groups
-from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.checks.linear_probability import LEFT_OUT, Sample, compare_groups
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 from support.cross_checks import form_of
 
 MAX_SCORES = np.array([1.0, 2, 1, 1, 3, 1])

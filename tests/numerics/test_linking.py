@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.information import measure_information
+from anchorline.numerics.calibration.information import measure_information
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.item_models.difficulties import item_steps
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
 from anchorline.numerics.linking.inputs import Rules
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
 from anchorline.numerics.linking.wander import Wander
-from anchorline.numerics.responses import MISSING, Form, Responses
 from support.chains import DESIGN, Simulated, as_cohort, as_cohorts, with_weights
 from support.intervals import Figures
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.expectation import spread_of_posterior_means
-from anchorline.numerics.likelihood import posterior_means
+from anchorline.numerics.calibration.expectation import spread_of_posterior_means
+from anchorline.numerics.calibration.likelihood import posterior_means
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.difficulties import item_steps
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently
 from anchorline.numerics.linking.inputs import Rules
-from anchorline.numerics.populations import Population
 from support.chains import mirt_results, mirt_sample
 
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from anchorline.numerics.likelihood import posterior_means
+from anchorline.numerics.calibration.likelihood import posterior_means
+from anchorline.numerics.design.routing import find_routes
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.drift import Displacements
 from anchorline.numerics.linking.inputs import Rules
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
-from anchorline.numerics.plausible_values import draw_plausible_values
-from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.routing import find_routes
+from anchorline.numerics.scores.plausible_values import draw_plausible_values
+from anchorline.numerics.scores.pupil_scores import score_pupils
 from support import designs
 from support.chains import as_cohort, with_weights
 from support.intervals import Figures

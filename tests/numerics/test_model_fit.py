@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorline.numerics.model_fit import assess_form, fit_population
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Form
-from anchorline.numerics.simulation import draw_items, draw_scores
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.checks.model_fit import assess_form, fit_population
+from anchorline.numerics.design.responses import MISSING, Form
+from anchorline.numerics.simulation.series import draw_items, draw_scores
 from support.cross_checks import MIRT, form_of, mirt_case, simulated_form
 
 

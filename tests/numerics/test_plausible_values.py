@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from anchorline.numerics.plausible_values import draw_plausible_values
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.simulation import draw_items, draw_scores
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.scores.plausible_values import draw_plausible_values
+from anchorline.numerics.simulation.series import draw_items, draw_scores
 from support.cross_checks import form_of
 
 

@@ -4,12 +4,12 @@ import scipy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import MISSING, Responses
 from anchorline.numerics.item_models import PARTIAL_CREDIT
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.responses import MISSING, Responses
-from anchorline.numerics.score_summaries import summarise_scores
+from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.scores.pupil_scores import score_pupils
+from anchorline.numerics.scores.score_summaries import summarise_scores
 from support.cross_checks import MIRT, form_of, mirt_case, simulated_form
 
 

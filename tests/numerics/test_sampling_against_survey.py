@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.linalg import hadamard
 
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.inputs import Cohort, Rules
-from anchorline.numerics.sampling import Sampling
 from support.chains import REFERENCE, mirt_sample
 from support.intervals import Figures
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from anchorline.numerics.simulation import AnchorDesign
+from anchorline.numerics.simulation.series import AnchorDesign
 from support.hierarchies import isolates_few
 from support.studies import StudyFolder, simulated_frames
 

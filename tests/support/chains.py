@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking.inputs import Cohort
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import AnchorDesign, draw_scores, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_scores, draw_series
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "linking"
 DESIGN = AnchorDesign(items=20, anchors=10, anchor_pupils=2000, partial_credit_every=5)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import MISSING, Form
 from anchorline.numerics.item_models import GRADED, PARTIAL_CREDIT
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Form
-from anchorline.numerics.simulation import draw_items, draw_scores
+from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.simulation.series import draw_items, draw_scores
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "cross_checks"
 FIXEST = json.loads((REFERENCE / "fixest.json").read_text())

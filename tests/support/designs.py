@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from scipy.special import expit
 
-from anchorline.numerics.responses import Form, Responses
+from anchorline.numerics.design.responses import Form, Responses
 from support.chains import as_cohorts
 
 CHANGE = 0.3  # from the first year to the second, in the first year's SDs

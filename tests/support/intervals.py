@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from anchorline.numerics.distributions import CohortDistributions
-from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.distributions.groups import CohortDistributions
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from anchorline.numerics.design.responses import MISSING
 from anchorline.numerics.rasch.sitting import Sitting
-from anchorline.numerics.responses import MISSING
 
 
 def sitting(scores, weights=None, max_scores=None):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 PROGRAMS = Path(sys.executable).parent
 SMALL_DESIGN = AnchorDesign(items=16, anchors=8, anchor_pupils=400, partial_credit_every=5)

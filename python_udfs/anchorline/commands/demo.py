@@ -13,8 +13,8 @@ from anchorline.commands import demo_pre_post
 from anchorline.commands.build import build
 from anchorline.commands.demo_truth import RESULTS
 from anchorline.commands.summary import format_table, print_pre_post, query_draft
-from anchorline.numerics.responses import MISSING, Responses
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.design.responses import MISSING, Responses
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 from anchorline.refusal import Refusal
 from anchorline.study import Study
 from anchorline.udfs.workers import run_rows

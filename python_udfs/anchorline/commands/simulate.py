@@ -8,8 +8,8 @@ import pandas as pd
 
 from anchorline.commands.summary import format_table
 from anchorline.numerics.linking.scaling import FEWEST_ANCHORS
-from anchorline.numerics.recovery import RecoveryDesign, recover_change
-from anchorline.numerics.simulation import AnchorDesign
+from anchorline.numerics.simulation.recovery import RecoveryDesign, recover_change
+from anchorline.numerics.simulation.series import AnchorDesign
 from anchorline.refusal import Refusal
 from anchorline.report.charts import render
 from anchorline.udfs.workers import run_rows

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from anchorline.exports.cells import BLANK, EMPTY, NOT_ADMINISTERED, NOT_REACHED, ZERO, Cells, as_array, has_score
-from anchorline.numerics.responses import MISSING, Form
-from anchorline.numerics.rough_scale import rough_scale
+from anchorline.numerics.design.responses import MISSING, Form
+from anchorline.numerics.design.rough_scale import rough_scale
 
 UNDECIDED = ord("-")
 FIRST_PLACE = 256  # the character that stands for an adaptive form's first item

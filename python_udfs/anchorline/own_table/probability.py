@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from anchorline.numerics.linear_probability import LEFT_OUT, Sample, compare_groups
-from anchorline.numerics.responses import MISSING, Responses
-from anchorline.numerics.routing import chosen_by_answers, find_routes
+from anchorline.numerics.checks.linear_probability import LEFT_OUT, Sample, compare_groups
+from anchorline.numerics.design.responses import MISSING, Responses
+from anchorline.numerics.design.routing import chosen_by_answers, find_routes
 from anchorline.own_table.arguments import BadInput
 from anchorline.own_table.pupils import Series
 from anchorline.own_table.scale import Row, with_interval

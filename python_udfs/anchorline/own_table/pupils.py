@@ -11,7 +11,7 @@ from scipy import sparse
 from anchorline.exports import limits
 from anchorline.exports.forms import infer_forms, is_adaptive, some_of
 from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers
-from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.own_table.arguments import BadInput
 from anchorline.own_table.query import FIELD_SEPARATOR, RESPONSE_SEPARATOR
 

@@ -8,14 +8,14 @@ import numpy as np
 from scipy import special
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.distributions import CohortDistributions
-from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.rough_scale import rough_scale
+from anchorline.numerics.design.sampling import Sampling
+from anchorline.numerics.distributions.groups import CohortDistributions
+from anchorline.numerics.item_models.difficulties import item_steps
 from anchorline.numerics.linking.chain import Chain, calibrate_chain
 from anchorline.numerics.linking.inputs import MODEL_SETTINGS, Cohort, Rules
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.rough_scale import rough_scale
-from anchorline.numerics.sampling import Sampling
 from anchorline.own_table.arguments import BadInput
 from anchorline.own_table.pupils import Series, Year
 from anchorline.settings.schema import SeriesSettings

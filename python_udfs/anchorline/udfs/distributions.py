@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from anchorline.numerics.distributions import CohortDistributions
-from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.distributions.groups import CohortDistributions
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import CELLS, MEMBERS, read_members
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from anchorline.numerics.item_statistics import curve_deviations, item_rest_correlations
-from anchorline.numerics.model_fit import assess_form, fit_population
+from anchorline.numerics.checks.item_statistics import curve_deviations, item_rest_correlations
+from anchorline.numerics.checks.model_fit import assess_form, fit_population
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_items, read_population, read_responses
 

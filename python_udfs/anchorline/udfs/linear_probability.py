@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.linear_probability import LEFT_OUT, GroupEffects, Sample, compare_groups
-from anchorline.numerics.responses import Responses
+from anchorline.numerics.checks.linear_probability import LEFT_OUT, GroupEffects, Sample, compare_groups
+from anchorline.numerics.design.responses import Responses
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, read_responses

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from anchorline.numerics.calibration import Fit
-from anchorline.numerics.difficulties import item_steps
-from anchorline.numerics.distributions import CohortDistributions
-from anchorline.numerics.expectation import spread_of_posterior_means
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.expectation import spread_of_posterior_means
+from anchorline.numerics.calibration.fit import Fit
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.routing import chosen_by_answers
+from anchorline.numerics.distributions.groups import CohortDistributions
+from anchorline.numerics.item_models.difficulties import item_steps
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import Chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently, concurrent_covariances
@@ -21,8 +23,6 @@ from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.sensitivity import leave_each_anchor_out
 from anchorline.numerics.matrices import Matrix
-from anchorline.numerics.populations import Population
-from anchorline.numerics.routing import chosen_by_answers
 from anchorline.udfs.declare import rows
 from anchorline.udfs.packed import ITEMS, POPULATION, write_items
 

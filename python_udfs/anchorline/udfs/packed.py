@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from anchorline.exports.packed_forms import FIRST_PLACE
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import Form, Responses
 from anchorline.numerics.item_models import BY_NAME
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Form, Responses
+from anchorline.numerics.item_models.items import Items
 from anchorline.udfs.declare import rows
 
 FORMS = rows("form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[]")

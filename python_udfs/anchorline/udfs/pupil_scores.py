@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import scipy
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.plausible_values import draw_plausible_values
-from anchorline.numerics.pupil_scores import score_pupils
-from anchorline.numerics.score_summaries import summarise_scores
+from anchorline.numerics.scores.plausible_values import draw_plausible_values
+from anchorline.numerics.scores.pupil_scores import score_pupils
+from anchorline.numerics.scores.score_summaries import summarise_scores
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import CELLS, MEMBERS, read_members
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population

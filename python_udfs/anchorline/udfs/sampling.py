@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.sampling import Sampling
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.udfs.declare import rows
 
 # Lists in a table stay in Arrow, where a bare list would become a Python list. So the design is a table of one row.

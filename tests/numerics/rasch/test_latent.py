@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
+from anchorline.numerics.design.responses import MISSING
 from anchorline.numerics.rasch.latent import Pairs, fit_latent
 from anchorline.numerics.rasch.simulation import PrePostDesign, draw_pairs
-from anchorline.numerics.responses import MISSING
 
 DESIGN = PrePostDesign()
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 rng = np.random.default_rng(7)
 design = AnchorDesign(items=12, anchors=6, anchor_pupils=400, anchor_lifetime=3, partial_credit_every=4)

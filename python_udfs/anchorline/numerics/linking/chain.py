@@ -4,6 +4,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.linking.choices import Choice
 from anchorline.numerics.linking.drift import largest_chance_z
 from anchorline.numerics.linking.errors import ChainErrors
@@ -11,7 +12,6 @@ from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.link import Link, link_cohort
 from anchorline.numerics.linking.scaling import LinkFailure
 from anchorline.numerics.matrices import Matrix
-from anchorline.numerics.populations import Population
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers
-from anchorline.numerics.calibration import ROUGH_TOLERANCE, Fit
+from anchorline.numerics.calibration.fit import ROUGH_TOLERANCE, Fit
+from anchorline.numerics.calibration.populations import SHAPE_SIZE, Population
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.routing import Routes, find_routes
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import Cohort
 from anchorline.numerics.linking.scaling import LinkFailure, Scaling
-from anchorline.numerics.populations import SHAPE_SIZE, Population
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.routing import Routes, find_routes
-from anchorline.numerics.sampling import Sampling
 
 ENOUGH_EVIDENCE = 6.0  # "strong", on their scale
 _HOPELESS = -10.0  # for a rough fit, which then need not be finished

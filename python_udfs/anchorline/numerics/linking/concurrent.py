@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
-from anchorline.numerics.calibration import Fit
-from anchorline.numerics.information import measure_information
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.fit import Fit
+from anchorline.numerics.calibration.information import measure_information
+from anchorline.numerics.calibration.objective import Group
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.joint import JointInformation, calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.matrices import Matrix
-from anchorline.numerics.objective import Group
 
 
 @dataclass(frozen=True)

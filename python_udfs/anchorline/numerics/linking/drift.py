@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import gammaln, logsumexp, ndtri
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration import ROUGH_TOLERANCE, TOLERANCE, Fit
-from anchorline.numerics.information import gradient_vector
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.fit import ROUGH_TOLERANCE, TOLERANCE, Fit
+from anchorline.numerics.calibration.information import gradient_vector
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.linear import LinearFit
 from anchorline.numerics.matrices import Matrix, column_products, quadratic_forms
 

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration import Fit
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.fit import Fit
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.inputs import BankedItem
 from anchorline.numerics.linking.linear import LinearFit
 from anchorline.numerics.linking.wander import Wander
 from anchorline.numerics.matrices import Matrix, quadratic_forms, total
-from anchorline.numerics.populations import Population
 
 
 @dataclass(frozen=True)

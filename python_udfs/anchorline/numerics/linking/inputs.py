@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from anchorline.numerics.items import Items
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.sampling import Sampling
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.sampling import Sampling
+from anchorline.numerics.item_models.items import Items
 
 # The fields of `Rules` that are settings of the same names.
 MODEL_SETTINGS = ("item_model", "polytomous_model", "population", "form_assignment", "drift")

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration import Fit, calibrate
-from anchorline.numerics.information import Information
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.fit import Fit, calibrate
+from anchorline.numerics.calibration.information import Information
+from anchorline.numerics.calibration.objective import Group
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.linear import LinearFit, invert_along, spreading
 from anchorline.numerics.matrices import Matrix, total
-from anchorline.numerics.objective import Group
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.information import Information
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.information import Information
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.matrices import Matrix, unit_columns
-from anchorline.numerics.populations import Population
 
 
 @dataclass(frozen=True)

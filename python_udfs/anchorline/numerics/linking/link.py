@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
-from anchorline.numerics.calibration import Fit
-from anchorline.numerics.expectation import PackedCohort
+from anchorline.numerics.calibration.expectation import PackedCohort
+from anchorline.numerics.calibration.fit import Fit
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.routing import Routes
 from anchorline.numerics.linking.choices import Choice, Choices, choose_item_model, choose_population
 from anchorline.numerics.linking.drift import Displacements, measure_displacements
 from anchorline.numerics.linking.errors import ChainErrors
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.linear import LinearFit
 from anchorline.numerics.linking.scaling import FEWEST_ANCHORS, AnchorCheck, LinkFailure, Scaling
-from anchorline.numerics.populations import Population
-from anchorline.numerics.routing import Routes
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorline.numerics.arrays import Flags
-from anchorline.numerics.calibration import TOLERANCE, Fit, calibrate_cohort
-from anchorline.numerics.expectation import PackedCohort
-from anchorline.numerics.information import Information, measure_information
+from anchorline.numerics.calibration.expectation import PackedCohort
+from anchorline.numerics.calibration.fit import TOLERANCE, Fit, calibrate_cohort
+from anchorline.numerics.calibration.information import Information, measure_information
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.rough_scale import rough_scale
 from anchorline.numerics.item_models import model_for
-from anchorline.numerics.items import Items
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.drift import looks_reversed
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.linear import LinearFit
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.rough_scale import rough_scale
 
 FEWEST_ITEMS = 3
 FEWEST_ANCHORS = 3

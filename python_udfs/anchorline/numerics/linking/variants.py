@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchorline.numerics.calibration import Fit, calibrate, calibrate_cohort
-from anchorline.numerics.expectation import PackedCohort
-from anchorline.numerics.items import Items
+from anchorline.numerics.calibration.expectation import PackedCohort
+from anchorline.numerics.calibration.fit import Fit, calibrate, calibrate_cohort
+from anchorline.numerics.calibration.objective import Group
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.joint import calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.scaling import starting_items
-from anchorline.numerics.objective import Group
-from anchorline.numerics.populations import Population
 
 
 def fixed_population(links: Sequence[Link]) -> list[Fit]:

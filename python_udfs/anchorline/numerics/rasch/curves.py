@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.items import Items
+from anchorline.numerics.item_models.items import Items
 
 EXTREME_ADJUSTMENT = 0.3  # score points by which a lowest or highest possible score is moved inwards
 _FARTHEST = 60.0  # logits

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.items import Items
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.rasch.curves import (
     abilities,
     difficulties,

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.rasch.curves import rasch_items
 from anchorline.numerics.rasch.sitting import Sitting
-from anchorline.numerics.responses import MISSING, Form, Responses
 
 _SPARE_SD = 1.3  # the grid stays fine enough for a resample whose SD is this much larger
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from anchorline.numerics.arrays import Flags
+from anchorline.numerics.design.responses import MISSING
 from anchorline.numerics.rasch.curves import rasch_items
 from anchorline.numerics.rasch.latent import Pairs
 from anchorline.numerics.rasch.sitting import Sitting
-from anchorline.numerics.responses import MISSING
-from anchorline.numerics.simulation import draw_scores
+from anchorline.numerics.simulation.series import draw_scores
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers, kernel
-from anchorline.numerics.responses import MISSING, Responses
+from anchorline.numerics.design.responses import MISSING, Responses
 
 
 @dataclass(frozen=True)

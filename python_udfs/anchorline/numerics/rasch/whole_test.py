@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers
-from anchorline.numerics.items import Items
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.rasch.curves import abilities, invert_curve, rasch_items, score_moments
 from anchorline.numerics.rasch.joint import Calibration
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, kernel
-from anchorline.numerics.densities import density_on_grid
+from anchorline.numerics.distributions.densities import density_on_grid
 
 
 @kernel

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores, in_order_of_ability, posterior_means
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.weighted_score import CompleteForm, has_weighted_score
+from anchorline.numerics.calibration.likelihood import PackedScores, in_order_of_ability, posterior_means
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.calibration.weighted_score import CompleteForm, has_weighted_score
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.item_models.items import Items
 
 _FEWEST_FOR_QUICK_PATH = 150  # pupils; below this the grid of weighted scores costs more than it saves
 

@@ -6,14 +6,14 @@ import numpy as np
 import scipy
 
 from anchorline.numerics.arrays import Bytes, Floats
-from anchorline.numerics.calibration import calibrate_cohort
-from anchorline.numerics.expectation import PackedCohort
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.stand_ins import posteriors
+from anchorline.numerics.calibration.expectation import PackedCohort
+from anchorline.numerics.calibration.fit import calibrate_cohort
+from anchorline.numerics.calibration.likelihood import likelihoods
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.calibration.stand_ins import posteriors
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.item_models.items import Items
 
 MOST_ITEMS_FOR_M2 = 100
 _FEWEST_FOR_CORRELATION = 10  # pupils who answered both items

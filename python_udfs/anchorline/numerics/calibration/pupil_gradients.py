@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores, window_of
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Form, Places
-from anchorline.numerics.weighted_score import CompleteForm
+from anchorline.numerics.calibration.likelihood import PackedScores, window_of
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.weighted_score import CompleteForm
+from anchorline.numerics.design.responses import MISSING, Form, Places
+from anchorline.numerics.item_models.items import Items
 
 _BATCH = 256
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, kernel
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import MISSING, Responses
-from anchorline.numerics.stand_ins import posteriors, stand_ins
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.calibration.stand_ins import posteriors, stand_ins
+from anchorline.numerics.design.responses import MISSING, Responses
+from anchorline.numerics.item_models.items import Items
 
 
 def item_rest_correlations(responses: Responses, rest_points: Floats, is_routed: Flags) -> Floats:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from anchorline.numerics.arrays import Floats, Integers, kernel
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.stand_ins import stand_ins
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.calibration.stand_ins import stand_ins
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.item_models.items import Items
 
 _BURN_IN = 40  # sweeps
 _SWEEPS_PER_VALUE = 5

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.special import expit, xlogy
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 
 _CLEAR_EVIDENCE = 6.0
 _DOUBTFUL_EVIDENCE = 2.0

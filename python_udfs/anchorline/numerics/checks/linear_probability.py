@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers, kernel
-from anchorline.numerics.responses import MISSING, Form, Responses
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 
 LEFT_OUT = -1
 

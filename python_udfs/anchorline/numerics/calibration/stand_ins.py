@@ -12,11 +12,11 @@ import numpy as np
 import scipy
 
 from anchorline.numerics.arrays import Floats, Integers
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import MISSING, Form, Responses
-from anchorline.numerics.weighted_score import has_weighted_score
+from anchorline.numerics.calibration.likelihood import likelihoods
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.weighted_score import has_weighted_score
+from anchorline.numerics.design.responses import MISSING, Form, Responses
+from anchorline.numerics.item_models.items import Items
 
 _STEPS = 1024  # along the weighted score
 _BATCH = 4096  # pupils whose likelihoods are held at once

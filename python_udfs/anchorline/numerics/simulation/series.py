@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from anchorline.numerics.arrays import Bytes, Floats
+from anchorline.numerics.design.responses import Form, Responses
 from anchorline.numerics.item_models import model_for
-from anchorline.numerics.items import Items
-from anchorline.numerics.responses import Form, Responses
+from anchorline.numerics.item_models.items import Items
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats
-from anchorline.numerics.expectation import Expectation, PackedCohort
-from anchorline.numerics.items import Items
-from anchorline.numerics.objective import Group, Point, Problem
-from anchorline.numerics.populations import Population
+from anchorline.numerics.calibration.expectation import Expectation, PackedCohort
+from anchorline.numerics.calibration.objective import Group, Point, Problem
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.items import Items
 
 RUNAWAY_SLOPE = 12.0
 TOLERANCE = 1e-8  # on the squared length of the gradient, measured in standard errors

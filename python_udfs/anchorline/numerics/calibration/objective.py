@@ -14,9 +14,9 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.expectation import Expectation, PackedCohort, expect
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
+from anchorline.numerics.calibration.expectation import Expectation, PackedCohort, expect
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.item_models.items import Items
 
 _RIDGE = 1e-4
 

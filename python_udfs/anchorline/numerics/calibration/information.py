@@ -12,13 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.expectation import Expectation, PackedCohort
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import PackedScores
+from anchorline.numerics.calibration.expectation import Expectation, PackedCohort
+from anchorline.numerics.calibration.likelihood import PackedScores
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.pupil_gradients import PupilGradients
+from anchorline.numerics.design.sampling import Sampling
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.matrices import Matrix, Multiply, approximate, find_patterns, unit_columns
-from anchorline.numerics.populations import Population
-from anchorline.numerics.pupil_gradients import PupilGradients
-from anchorline.numerics.sampling import Sampling
 
 _NUDGE = 1e-6
 

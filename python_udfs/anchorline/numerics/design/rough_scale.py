@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.responses import Form
+from anchorline.numerics.design.responses import Form
 
 _ROUNDS = 12
 

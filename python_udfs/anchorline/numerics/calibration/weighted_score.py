@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Form
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import Form
+from anchorline.numerics.item_models.items import Items
 
 _GRID_STEP = 0.1  # of S, times the population's SD: interpolation is then exact to about 1e-7
 _BATCH = 1024

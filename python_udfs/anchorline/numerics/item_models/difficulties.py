@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers
-from anchorline.numerics.items import Items
+from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.matrices import Matrix
 
 

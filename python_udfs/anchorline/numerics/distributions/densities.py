@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.design.grouping import Grouping
 
 _BUMP_CENTRES = np.linspace(-2.5, 2.5, 6)
 _BUMP_PENALTY = 4.0  # holds a school to its cohort's shape, and leaves a nation free

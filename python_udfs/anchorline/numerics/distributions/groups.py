@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.cumulative import read_cumulative
-from anchorline.numerics.densities import NORMAL_CURVES, Densities, basis, fit_densities
-from anchorline.numerics.grouping import Grouping
-from anchorline.numerics.items import Items
-from anchorline.numerics.likelihood import likelihoods
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.sampling import GroupVariances, Sampling
+from anchorline.numerics.calibration.likelihood import likelihoods
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.sampling import GroupVariances, Sampling
+from anchorline.numerics.distributions.cumulative import read_cumulative
+from anchorline.numerics.distributions.densities import NORMAL_CURVES, Densities, basis, fit_densities
+from anchorline.numerics.item_models.items import Items
 
 _FINE_POINTS = 500  # of the grid that percentiles are read from
 _FARTHEST_MEAN = 4.5  # cohort SDs; a group beyond it has only perfect or only zero scores

@@ -3,9 +3,9 @@
 import numpy as np
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.responses import Responses
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.item_models.items import Items
 
 _MOST_NODES = 2000
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import Responses
-from anchorline.numerics.stand_ins import posteriors, stand_ins
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.calibration.stand_ins import posteriors, stand_ins
+from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.item_models.items import Items
 
 _REACH = 10.0  # theta either side of the mean: a weighted likelihood estimate can lie far outside the population
 _TINY = 1e-300

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
-from anchorline.numerics.items import Items
-from anchorline.numerics.populations import Population
-from anchorline.numerics.quadrature import choose_nodes
-from anchorline.numerics.responses import MISSING, Form, Places, Responses
+from anchorline.numerics.calibration.populations import Population
+from anchorline.numerics.calibration.quadrature import choose_nodes
+from anchorline.numerics.design.responses import MISSING, Form, Places, Responses
+from anchorline.numerics.item_models.items import Items
 
 _NEGLIGIBLE = 1e-10  # of one pupil's posterior, at one node
 _LARGEST_TABLE = 128  # rows; larger tables fall out of the cache

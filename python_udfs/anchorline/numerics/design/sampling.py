@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Floats, Integers, kernel
-from anchorline.numerics.grouping import Grouping
+from anchorline.numerics.design.grouping import Grouping
 
 
 @dataclass(frozen=True)

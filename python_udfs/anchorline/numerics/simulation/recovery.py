@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorline.numerics.likelihood import posterior_means
+from anchorline.numerics.calibration.likelihood import posterior_means
+from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.linking import variants
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.concurrent import calibrate_concurrently
 from anchorline.numerics.linking.inputs import Cohort, Rules
-from anchorline.numerics.sampling import Sampling
-from anchorline.numerics.simulation import AnchorDesign, draw_series
+from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 
 
 @dataclass(frozen=True)

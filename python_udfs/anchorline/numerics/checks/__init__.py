@@ -1,0 +1,1 @@
+"""Fit statistics, and trends without an item model."""

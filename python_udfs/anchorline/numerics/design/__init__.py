@@ -1,0 +1,1 @@
+"""A cohort's responses, and how its pupils were sampled and got their items."""

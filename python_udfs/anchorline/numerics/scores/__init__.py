@@ -1,0 +1,1 @@
+"""Pupils' own scores."""

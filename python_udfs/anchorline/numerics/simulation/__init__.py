@@ -1,0 +1,1 @@
+"""Tests with a known truth."""
