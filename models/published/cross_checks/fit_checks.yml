@@ -13,7 +13,9 @@ models:
       - {name: share_missing, data_type: double, description: The weighted share of those items' responses left out.}
       - name: m2
         data_type: double
-        description: M2, collapsed (M2*) over partial credit. Close to chi-squared on `df` when the model is true.
+        description: >
+          The misfit of the items' means and pairwise products: the statistic M2, collapsed (M2*) over partial credit.
+          Close to chi-squared on `df` when the model is true.
       - {name: df, data_type: integer, description: "The items and their pairs, less the population's parameters."}
       - {name: rmsea, data_type: double, description: "Misfit per degree of freedom, from M2. Under 0.08 is acceptable."}
       - name: srmsr

@@ -8,15 +8,18 @@ models:
         name: method
         data_type: varchar
         description: >
-          `fcip` is the official method. `concurrent` fits all years at once. `fixed_population` holds every cohort at
-          the base year's distribution, which hides change, and is shown only for audits. `last_year_freed` does not
-          link on a retired anchor in its last year. `2pl_normal` is `fcip` with no guessing and one normal population for
-          each cohort, as R mirt assumes by default.
+          `fcip` (fixed common item parameters) is the official method: anchors, the items that recur, keep their
+          earlier values. `concurrent` fits all years at once. `fixed_population` holds every cohort at the base year's
+          distribution, which hides change, and is shown only for audits. `last_year_freed` does not link on a retired
+          anchor in its last year. `2pl_normal` is `fcip` with no guessing and one normal population for each cohort, as
+          R mirt assumes by default.
       - &year {name: year, data_type: integer, description: The year of the test.}
       - &base_year {name: base_year, data_type: integer, description: The year that sets this row's scale.}
       - name: estimate
         data_type: double
-        description: The cohort's mean in scale points; for `fixed_population`, the mean of pupils' EAP scores.
+        description: >
+          The cohort's mean in scale points; for `fixed_population`, the mean of pupils' EAP (expected a posteriori)
+          scores, which are shrunk towards the assumed mean.
       - name: sd
         data_type: double
         description: The cohort's standard deviation in scale points; for `fixed_population`, that of EAP scores.
@@ -35,8 +38,9 @@ models:
       - name: choice
         data_type: varchar
         description: >
-          The item model: `2pl`, `3pl` or `rasch`. The shape: `normal` or `shaped`. The forms: `random`, `routed` or
-          `adaptive`, which all share one population, or `tracked`, where some have their own.
+          The item model: `2pl` (each item has a slope and a difficulty), `3pl` (also a chance of guessing) or `rasch`
+          (one slope for all). The shape: `normal` or `shaped`. The forms: `random`, `routed` or `adaptive`, which all
+          share one population, or `tracked`, where some have their own.
       - name: decided_by
         data_type: varchar
         description: "`evidence`, `setting`, `base year`, `item bank`, or `design` where there was nothing to choose."

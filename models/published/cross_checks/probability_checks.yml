@@ -1,8 +1,8 @@
 models:
   - name: probability_trends
     description: >
-      Is there a trend without any IRT model? Anchor pupils' share of the points on anchor items, against the reference
-      year, with item fixed effects. One row per series and year.
+      Is there a trend without any item response model? Anchor pupils' share of the points on anchor items (those that
+      recur), against the reference year, with item fixed effects. One row per series and year.
     columns:
       - &subject {name: subject, data_type: varchar, description: The subject of the series.}
       - &grade {name: grade, data_type: varchar, description: The grade of the series.}

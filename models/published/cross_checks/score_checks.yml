@@ -16,8 +16,8 @@ models:
       - name: estimate
         data_type: double
         description: >
-          Weighted, from Warm's estimates: scale points, or for a level the share of pupils in it. A percentile is the
-          mean score of the five pupils around it.
+          Weighted, from pupils' own scores (Warm's estimates): scale points, or for a level the share of pupils in it.
+          A percentile is the mean score of the five pupils around it.
       - {name: lower_cut, data_type: double, description: "Where a level starts, in scale points."}
       - {name: upper_cut, data_type: double, description: "Where the next level starts, in scale points."}
       - {name: pupil_count, data_type: integer, description: "The group's pupils with a score, unweighted."}
@@ -26,7 +26,9 @@ models:
         description: "`published`, or why there is no figure: `suppressed`, `unlinked`, `not_estimable`."
 
   - name: reported_comparison
-    description: How do the official figures differ from those reported earlier? One row per row of reported.csv and series.
+    description: >
+      How do the official figures differ from the reported ones, which the office published earlier by other means and
+      listed in reported.csv? One row per row of that file and series.
     columns:
       - *subject
       - *grade
@@ -36,14 +38,14 @@ models:
       - *base_year
       - {name: estimate, data_type: double, description: "The group's mean, from `scale_trends`."}
       - {name: standard_error, data_type: double, description: The standard error of `estimate`.}
-      - {name: reported_mean, data_type: double, description: "The mean in reported.csv; null for a suppressed group."}
+      - {name: reported_mean, data_type: double, description: "The mean published earlier; null for a suppressed group."}
       - {name: difference, data_type: double, description: "`estimate` less `reported_mean`."}
       - name: compared_with
         data_type: varchar
         description: The group that both gaps are measured from. Null where `group_gaps` has no row.
       - {name: gap, data_type: double, description: "The group's gap, from `group_gaps`."}
       - {name: gap_standard_error, data_type: double, description: The standard error of `gap`.}
-      - {name: reported_gap, data_type: double, description: The same gap between the means in reported.csv.}
+      - {name: reported_gap, data_type: double, description: The same gap between the means published earlier.}
       - name: status
         data_type: varchar
         description: That of `scale_trends`, or `no_responses` for a year or group that the exports lack.

@@ -7,8 +7,8 @@ models:
       - name: metric
         data_type: varchar
         description: >
-          latent (the headline: the population mean, in logits), theta (pupils' own measures, in logits) or raw
-          (score points). Only the latent gain's error includes the error of the link.
+          latent (the headline: the population's mean ability, in logits, or log odds), theta (pupils' own measures of
+          ability, in logits) or raw (score points). Only the latent gain's error includes the error of the link.
       - {name: pupil_count, data_type: integer, description: "The pupils measured on both occasions, unweighted."}
       - {name: pre_mean, data_type: double, description: The mean in the pre-test.}
       - {name: post_mean, data_type: double, description: The mean in the post-test.}
@@ -40,9 +40,9 @@ models:
         data_type: double
         description: The difficulty in logits on the reference occasion's scale. For partial credit, the mean threshold.
       - {name: standard_error, data_type: double, description: "The measure's error, with abilities taken as known."}
-      - {name: infit, data_type: double, description: The information-weighted mean square. 1 is expected.}
+      - {name: infit, data_type: double, description: Misfit as an information-weighted mean square. 1 is expected.}
       - {name: infit_z, data_type: double, description: The infit as a standard normal value.}
-      - {name: outfit, data_type: double, description: The unweighted mean square. 1 is expected.}
+      - {name: outfit, data_type: double, description: Misfit as an unweighted mean square. 1 is expected.}
       - {name: outfit_z, data_type: double, description: The outfit as a standard normal value.}
       - {name: is_misfit, data_type: boolean, description: Whether infit or outfit is over 1.2.}
       - name: item_total_correlation
@@ -153,4 +153,4 @@ models:
       - {name: upper_bound, data_type: double, description: "Where the bin ends, not included. Null for the highest."}
       - {name: pupil_count, data_type: integer, description: "The pupils in the bin, unweighted."}
       - {name: raw_mean, data_type: double, description: "Their mean raw score, or for raw_gain their mean raw gain."}
-      - {name: theta_mean, data_type: double, description: "Their mean theta, or for raw_gain their mean theta gain."}
+      - {name: theta_mean, data_type: double, description: "Their mean ability, or for raw_gain its mean gain."}

@@ -9,7 +9,7 @@
 # What a file's name says and its columns do not.
 #path_pattern: "{subject}_{grade}_{year}"
 
-# Background columns to report by. An inner list crosses them. Gender is reported whenever the files have it.
+# Background columns whose groups get their own figures. An inner list crosses them. Gender is added if it is there.
 #groups: [municipality, [gender, municipality]]
 
 # Columns that are neither items nor groups.
