@@ -1,4 +1,4 @@
-"""Marginal maximum likelihood for one cohort or several, with any items and populations held.
+"""Marginal maximum likelihood (Bock and Aitkin 1981) for one cohort or several, with any items and populations held.
 
 The search is L-BFGS, started at each step from EM's own step.
 """

@@ -2,7 +2,7 @@
 
 Each *stratum* of forms is normal in a score u, and theta is a rising curve of u, which the shape bends. The whole is
 then standardised, so that `mean` and `sd` are those of all pupils whatever the rest. Every other parameter is scaled
-to have a standard normal prior.
+to have a standard normal prior. Woods and Thissen (2006) also fit a shape with the items, from other curves.
 """
 
 from __future__ import annotations

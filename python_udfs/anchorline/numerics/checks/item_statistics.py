@@ -1,4 +1,7 @@
-"""How each item agrees with the rest of its test, and with its fitted curve."""
+"""How each item agrees with the rest of its test, and with its fitted curve.
+
+The RMSD is the plain one that Köhler, Robitzsch and Hartig (2020) start from, without their bias correction.
+"""
 
 import numpy as np
 

@@ -1,7 +1,8 @@
 """The linear probability model: score / max score on group dummies, with item fixed effects and two-way clustering.
 
 The regressors depend only on a response's group and item, so the fit needs only a total for each such cell, and
-the errors one more pass over the scores. No row is ever made for a response.
+the errors one more pass over the scores. No row is ever made for a response. The errors are those of Cameron, Gelbach
+and Miller (2011).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""How well a form's item means and pairwise products agree with the model: M2, RMSEA and SRMSR."""
+"""How well a form's item means and pairwise products agree with the model: M2, RMSEA and SRMSR.
+
+M2 is from Maydeu-Olivares and Joe (2006), its collapsed form from Cai and Hansen (2013), and the other two from
+Maydeu-Olivares and Joe (2014).
+"""
 
 from dataclasses import dataclass, replace
 

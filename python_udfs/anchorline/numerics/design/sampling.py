@@ -1,4 +1,7 @@
-"""How pupils were sampled, and the variance of a sum over them that follows."""
+"""How pupils were sampled, and the variance of a sum over them that follows.
+
+Replicates are Fay's (Judkins 1990) or the jackknife's (Rust and Rao 1996).
+"""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 A group is a 0/1 vector over the cohort's cells, and a reader can form any linear combination of the published ones.
 A combination isolates the pupils of the cells where it is not zero. `Span` takes a group only if no combination would
-then isolate fewer pupils than the minimum.
+then isolate fewer pupils than the minimum. Langsrud (2024) also suppresses cells by Gaussian elimination.
 
 Cells that no group has told apart yet are one *block*. The span is held as its *checks*: a sparse basis of the vectors
 over blocks that are orthogonal to every published group. A vector can be formed exactly when it passes every check.

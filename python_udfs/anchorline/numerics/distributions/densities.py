@@ -1,8 +1,8 @@
-"""Each group's distribution of ability, by marginal maximum likelihood with the items held.
+"""Each group's distribution of ability, by marginal maximum likelihood with the items held (Mislevy 1984).
 
 The log density is a weighted sum of basis curves in z, the cohort's standardised theta. The first two are z and z
 squared, which alone give a normal distribution; the rest are bumps that bend it. To that is added how the cohort's own
-population, in the pupil's stratum, departs from the normal.
+population, in the pupil's stratum, departs from the normal. Efron (2016) fits a like family, also with a penalty.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """The generalised partial credit model (Muraki 1992), which for an item scored 0 or 1 is the 2PL.
 
-P(score) is proportional to exp(slope x score x theta + intercept of the score).
+P(score) is proportional to exp(slope x score x theta + intercept of the score). With one slope for all items it is
+the model of Rasch (1960) and Masters (1982).
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Fixed common item parameters (`fcip`): each cohort in turn holds the bank, and adds its new items to it."""
+"""Fixed common item parameters (`fcip`; Kim 2006): each cohort in turn holds the bank, and adds its new items."""
 
 from collections import ChainMap, defaultdict
 from collections.abc import Sequence

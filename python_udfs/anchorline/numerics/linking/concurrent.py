@@ -1,4 +1,4 @@
-"""All cohorts in one model, with the official chain's items and drift decisions."""
+"""All cohorts in one model (Bock and Zimowski 1997), with the official chain's items and drift decisions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ class Wander:
 
     @property
     def uncertainty(self) -> float:
-        """Half the sampling variance of `variance`, which is Satterthwaite's term for it."""
+        """Half the sampling variance of `variance`, which is Satterthwaite's (1946) term for it."""
         if not self.variance:
             return 0.0
         noise = self.displacement_count / self.excess_per_variance

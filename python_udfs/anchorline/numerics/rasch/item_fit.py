@@ -1,4 +1,4 @@
-"""How well each item follows the Rasch model, among the pupils who are not extreme."""
+"""How well each item follows the Rasch model, among the pupils who are not extreme (Wright and Masters 1982)."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,7 @@
-"""Joint maximum likelihood with Winsteps' conventions: no bias correction, and extremes set aside in turn."""
+"""Joint maximum likelihood with Winsteps' conventions: no bias correction, and extremes set aside in turn.
+
+The method is that of Wright and Panchapakesan (1969).
+"""
 
 from __future__ import annotations
 

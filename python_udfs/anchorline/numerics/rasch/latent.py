@@ -1,7 +1,7 @@
 """The gain in the population mean by marginal maximum likelihood, with an error that includes the link's.
 
-Both occasions are fitted together, with the anchors' parameters equal. Pairing enters through the bootstrap, which
-gives a pupil the same weight on both occasions.
+Both occasions are fitted together as two groups (Bock and Zimowski 1997), with the anchors' parameters equal. Pairing
+enters through the bootstrap (Rubin 1981), which gives a pupil the same weight on both occasions.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Plausible values: draws of each pupil's theta, given the responses and the pupil's groups.
+"""Plausible values (Mislevy 1991): draws of each pupil's theta, given the responses and the pupil's groups.
 
 theta = mean + one effect for each grouping + a normal residual. Each grouping's effects are normal with a variance
 of their own, so that a school of three pupils borrows from the others. A Gibbs sampler draws the effects too, so

@@ -1,4 +1,4 @@
-"""Each pupil's own score, in theta."""
+"""Each pupil's own score, in theta: the weighted likelihood estimate (Warm 1989) and EAP (Bock and Mislevy 1982)."""
 
 from dataclasses import dataclass
 
