@@ -3,7 +3,9 @@ version: "0.1.0"
 profile: anchorline
 require-dbt-version: [">=1.11.0", "<1.12.0"]
 
-test-paths: [tests/dbt]
+test-paths: []
+
+on-run-start: "{{ anchorline.start_run() }}"
 
 flags:
   send_anonymous_usage_stats: false

@@ -1,56 +1,56 @@
 # The profiles are the models of the same names in models/quality.
 checks:
-  - profile: input_study
+  - profile: qa_study
     expectation: expect_column_values_to_be_between
     arguments: {column: export_count, min_value: 1}
     message: The study is empty. Put the response files in its folder exports.
 
-  - profile: input_problems
+  - profile: qa_problems
     expectation: expect_column_values_to_be_null
     arguments: {column: message}
     message: "{message}"
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [not_an_item]}
     message: >
       {place}: {text!r} is not a score, and nor is anything else in this column. If it is not an item, list it under
       `groups` or `ignore` in anchorline.yml. If it holds answers, score them first.
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [invalid]}
     message: >
       {place}: {text!r} is not a score (cells like it: {cell_count:,}). Scores are whole numbers from 0 to the limit of
       50. Correct it, declare it under `codes` in anchorline.yml, or list a column that is not an item under `ignore`.
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [user_missing]}
     message: >
       {place}: {text} has no meaning yet (cells like it: {cell_count:,}). Declare it under `codes` in anchorline.yml, as
       omitted, not_reached or not_administered.
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [code_or_score]}
     message: >
       {place}: {text} is the code for {meaning}, but could be a score, since the item goes up to {max_score}. Declare any
       higher codes too, or give the files a code that no score can have.
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [over_maximum]}
     message: >
       {place}: {text} is above the item's max_score of {max_score} (cells like it: {cell_count:,}). Correct one of them,
       or declare {text} under `codes` in anchorline.yml.
 
-  - profile: input_texts
+  - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [invalid_maximum]}
     message: "{place}: the max_score {max_score_text!r} is not a whole number from 1 to 50. Correct it."
 
-  - profile: input_items
+  - profile: qa_items
     expectation: expect_column_values_to_be_between
     arguments: {column: unused_below, max_value: 1}
     message: >
@@ -58,14 +58,14 @@ checks:
       it: {cell_count:,}). Declare it under `codes` in anchorline.yml, give the item's max_score in items.csv, or list a
       column that is not an item under `ignore`.
 
-  - profile: input_items
+  - profile: qa_items
     expectation: expect_column_values_to_be_between
     arguments: {column: highest_score, max_value: 20}
     message: >
       {highest_place}: {highest_score} is high for a score. If this is an item, give its max_score in items.csv. If not,
       list it under `groups` or `ignore` in anchorline.yml.
 
-  - profile: input_items
+  - profile: qa_items
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_background, value_set: [false]}
     message: >
@@ -73,64 +73,64 @@ checks:
       name. List the column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an
       item, no if not.
 
-  - profile: input_columns
+  - profile: qa_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_options, value_set: [false]}
     message: >
       {place}: the values run from {lowest_score} to {highest_score} with no 0, like answer options and not scores. Score
       them from 0, give the item's max_score in items.csv, or list a column that is not an item under `ignore`.
 
-  - profile: input_columns
+  - profile: qa_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_total, value_set: [false]}
     message: "{place}: this column is the total of the others, not an item. List it under `ignore` in anchorline.yml."
 
-  - profile: input_maxima
+  - profile: qa_maxima
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_changed, value_set: [false]}
     message: >
       {place}: this anchor's maximum score is {higher_score} in {higher_sitting} but {lower_score} in {lower_sitting}.
       Score it alike, or set its `use` to unlinked in items.csv. If the maximum has not changed, give one max_score there.
 
-  - profile: input_copies
+  - profile: qa_copies
     expectation: expect_column_values_to_be_null
     arguments: {column: copy_of}
     message: "{source} holds the same responses as {copy_of}: one export is there twice. Remove the duplicate."
 
-  - profile: input_listed_items
+  - profile: qa_listed_items
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_unmatched, value_set: [false]}
     message: >
       items.csv, line {line}: no export has an item {item!r} in that series. Spell it as the exports do, letter case
       included, or remove the row.
 
-  - profile: input_listed_items
+  - profile: qa_listed_items
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_target, value_set: [true]}
     message: "items.csv, line {line}, column same_as: no export has an item {same_as!r}. Spell it as the exports do."
 
-  - profile: input_links
+  - profile: qa_links
     expectation: expect_column_values_to_be_between
     arguments: {column: item_count, min_value: 3}
     message: >
       In {series}, {sitting} has too few items to identify a scale: {item_count} with scores, where 3 are needed
       ({source}). Check that the file holds the scores, and `use` in items.csv.
 
-  - profile: input_links
+  - profile: qa_links
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_own_host, value_set: [false]}
     message: >
       In {series}, `scale_grade` leads round in a circle. In anchorline.yml, take it off the grade that is to set the
       scale.
 
-  - profile: input_links
+  - profile: qa_links
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_base, value_set: [true]}
     message: >
       In {series}, the scale starts in {base_year}, but no export sets it that year{for_grade}. Add that year's files, or
       correct `base_year` or `scale_grade` in anchorline.yml (under `series`, if it is for this series only).
 
-  - profile: input_links
+  - profile: qa_links
     expectation: expect_column_values_to_be_between
     arguments: {column: anchor_count, min_value: 3}
     message: >
@@ -138,7 +138,7 @@ checks:
       ({source}). Give anchors the same names, join them with `same_as` in items.csv, or start a new scale by adding
       {sitting} to `base_year`.
 
-  - profile: input_year_pairs
+  - profile: qa_year_pairs
     expectation: expect_column_values_to_be_between
     arguments: {column: correlation, min_value: 0.4}
     message: >
@@ -146,7 +146,7 @@ checks:
       old names: their difficulties correlate {correlation:.2f}, and anchors need 0.4. Linking on them would force a flat
       trend. Give new items new names, or set their `use` to unlinked in items.csv.
 
-  - profile: input_spellings
+  - profile: qa_spellings
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_meant, value_set: [true]}
     message: >

@@ -1,10 +1,7 @@
 {% macro publish(by, at=none) %}
-    {% set copy = anchorline.copy_response_table() | trim %}
-    {% do run_query(copy) if copy %}
-    {% do anchorline.run_step(
-        'anchorline_publish(' ~ anchorline.text_literal(by) ~ ', ' ~ (anchorline.text_literal(at) if at else 'null') ~ ', '
-        ~ (var('anchorline_responses', '') != '') ~ ')'
-    ) %}
+    {% set table = '(select fingerprint from (' ~ anchorline.response_table() ~ '))' %}
+    {% set time = anchorline.text_literal(at) if at else 'null' %}
+    {% do anchorline.run_step('anchorline_publish(' ~ [anchorline.text_literal(by), time, table] | join(', ') ~ ')') %}
 {% endmacro %}
 
 

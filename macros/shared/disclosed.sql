@@ -1,11 +1,12 @@
 {#
-    The last select of a published model: the rows of `proposed`, of which one that `is_hidden` keeps only its `keys`,
+    The last select of a published model: the rows of `proposed`, of which one that `is_hidden` keeps only its key,
     `labels` and `current` columns.
 
     A row for which the condition `carried` holds is the last release's instead, but for its `current` columns.
 #}
-{% macro disclosed(proposed, keys, labels=[], current=[], carried=none) -%}
+{% macro disclosed(proposed, labels=[], current=[], carried=none) -%}
     {%- if execute is true -%}
+        {%- set keys = key_of(model.name) %}
         select
             {%- for name in model.columns %}
                 {% if name in keys + current -%}
@@ -29,6 +30,12 @@
 {%- endmacro %}
 
 
+{# The columns that identify a row: `meta.key` in the model's YAML. #}
+{% macro key_of(table) -%}
+    {{- return(graph.nodes['model.anchorline.' ~ table].config.meta.key if execute is true else ['year']) -}}
+{%- endmacro %}
+
+
 {% macro same_keys(keys) -%}
     {%- for key in keys %}proposed.{{ key }} is not distinct from released.{{ key }}{{ ' and ' if not loop.last }}{% endfor -%}
 {%- endmacro %}
@@ -43,7 +50,7 @@
 {# The disclosure rule for a set that stands alone and only grows, so that its counts tell all. #}
 {% macro is_near_earlier_count(sets, name, minimum, smallest_change=1) -%}
     exists (
-        from {{ ref('earlier_counts') }} as earlier
+        from {{ ref('sdc_earlier_counts') }} as earlier
         where earlier.cohort_id = {{ sets }}.cohort_id and earlier.name = ({{ name }})::varchar
             and abs(earlier.pupil_count - {{ sets }}.pupil_count) between {{ smallest_change }} and {{ minimum }} - 1
     )

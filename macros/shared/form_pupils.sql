@@ -10,7 +10,7 @@
         unnest(regexp_extract_all(packed.forms[chosen.form_number].places, repeat('.', chosen.width))) as places,
         coalesce(unnest(packed.forms[chosen.form_number].weights), 1) as weight,
         unnest(packed.cell_ids[chosen.first_position + 1:chosen.first_position + chosen.pupil_count]) as cell_id
-    from {{ ref('scored_cohorts') }} as packed
+    from {{ ref('adm_scored_cohorts') }} as packed
     inner join {{ forms }} as chosen on packed.cohort_id = chosen.cohort_id
 {%- endmacro %}
 

@@ -21,3 +21,20 @@
         'the study'
     )
 {%- endmacro %}
+
+{% macro text_literal(text) -%}
+    '{{ text | replace("'", "''") }}'
+{%- endmacro %}
+
+{# One row about the table that the var `anchorline_responses` names: how to read it, and a hash of what it holds. #}
+{% macro response_table() -%}
+    {%- set table = var('anchorline_responses', '') -%}
+    {%- if table -%}
+        select
+            {{ anchorline.text_literal('from ' ~ table) }} as query,
+            md5(concat_ws(' ', any_value(typeof(own_row)), count(*), sum(hash(hash(own_row))))) as fingerprint
+        from {{ table }} as own_row
+    {%- else -%}
+        select null::varchar as query, null::varchar as fingerprint
+    {%- endif -%}
+{%- endmacro %}

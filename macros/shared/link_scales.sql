@@ -1,4 +1,4 @@
-{# One call of anchorline_link_scale for each row of the CTE `scales`: scale_id, input_key and the struct `result`. #}
+{# One call of anchorline_link_scale for each row of the CTE `tidy_scales`: scale_id, input_key and the struct `result`. #}
 {% macro link_scales(scales, with_cross_checks, blanks_as_wrong=false) -%}
     with scale_cohorts as (
         select
@@ -16,8 +16,8 @@
             }) as cohorts
         from {{ scales }} as scales
         inner join {{ ref('cohorts') }} as cohorts on scales.scale_id = cohorts.scale_id
-        inner join {{ ref('packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
-        inner join {{ ref('series_settings') }} as own on cohorts.subject = own.subject and cohorts.grade = own.grade
+        inner join {{ ref('tidy_packed_cohorts') }} as packed on cohorts.cohort_id = packed.cohort_id
+        inner join {{ ref('adm_series') }} as own on cohorts.subject = own.subject and cohorts.grade = own.grade
         group by scales.scale_id
     ),
 
@@ -44,7 +44,7 @@
                 'guessing': bank.guessing
             }) as bank
         from {{ scales }} as scales
-        inner join {{ ref('bank_items') }} as bank
+        inner join {{ ref('tidy_bank_items') }} as bank
             on scales.subject = bank.subject and scales.grade = bank.grade and scales.base_year = bank.base_year
         group by scales.scale_id
     )
@@ -59,18 +59,20 @@
             'form_assignment': settings.form_assignment,
             'drift': settings.drift,
             'fewest_responses': settings.min_group_size,
-            'with_cross_checks': {{ with_cross_checks }}
+            'with_cross_checks': {{ with_cross_checks }} and not study.is_table_macro,
+            'scheduler': study.settings ->> 'scheduler'
         }) as result
     from {{ scales }} as scales
     inner join scale_cohorts on scales.scale_id = scale_cohorts.scale_id
-    inner join {{ ref('series_settings') }} as settings
+    inner join {{ ref('adm_series') }} as settings
         on scales.subject = settings.subject and scales.grade = settings.grade
+    cross join {{ ref('stg_study') }} as study
     left join registers on scales.subject = registers.subject and scales.grade = registers.grade
     left join banks on scales.scale_id = banks.scale_id
 {%- endmacro %}
 
 
-{# A row of packed_cohorts as the UDFs' `design` argument. #}
+{# A row of tidy_packed_cohorts as the UDFs' `design` argument. #}
 {% macro sampling_design(packed) -%}
     [{
         'clusters': {{ packed }}.clusters,
@@ -82,5 +84,5 @@
 
 {# One of the tables that anchorline_link_scale returned, for all scales. #}
 {% macro linked(table) -%}
-    (select scale_id, unnest(result.{{ table }}, max_depth := 2) from {{ ref('linked_scales') }})
+    (select scale_id, unnest(result.{{ table }}, max_depth := 2) from {{ ref('est_linked_scales') }})
 {%- endmacro %}

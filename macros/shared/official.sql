@@ -1,15 +1,14 @@
 {#
-    An official table: the model `proposed_<name>` after disclosure control, with the last release's final rows in place
+    An official table: the model `est_<name>` after disclosure control, with the last release's final rows in place
     of its own, except in the years that are being revised.
 #}
 {% macro official(table, labels=[], years=['year']) -%}
-    {{ per_release() }}
-    -- depends_on: {{ ref('revision_gate') }}
+    -- depends_on: {{ ref('rel_revision_gate') }}
     {%- set carried -%}
         ({{ is_frozen(years) }} and released.status = if(proposed.is_hidden, 'suppressed', proposed.status))
         or ({{ stands(years) }})
     {%- endset %}
-    {{ disclosed(ref('proposed_' ~ table), dimensions_of(table), labels, ['is_provisional'], carried) }}
+    {{ disclosed(ref('est_' ~ table), labels, ['is_provisional'], carried) }}
 {%- endmacro %}
 
 
@@ -17,7 +16,7 @@
     not released.is_provisional
     {%- for year in years %}
         and (proposed.subject, proposed.grade, proposed.{{ year }})
-        not in (select distinct (subject, grade, year) from {{ ref('moved_figures') }} where not is_stale)
+        not in (select distinct (subject, grade, year) from {{ ref('rel_moved_figures') }} where not is_stale)
     {%- endfor %}
 {%- endmacro %}
 
@@ -27,7 +26,7 @@
     not released.is_provisional and released.status <> 'suppressed' and proposed.group_type <> 'all' and (
         {%- for year in years %}
             (released.subject, released.grade, released.{{ year }})
-            in (select (subject, grade, year) from {{ ref('standing_cohorts') }}){{ ' or' if not loop.last }}
+            in (select (subject, grade, year) from {{ ref('sdc_standing_cohorts') }}){{ ' or' if not loop.last }}
         {%- endfor %}
     )
 {%- endmacro %}
@@ -51,15 +50,8 @@
             ]) as new_value,
             ({{ stands(years) }}) is true as is_stale
         from {{ released(table) }} as released
-        left join {{ ref('proposed_' ~ table) }} as proposed on {{ same_keys(dimensions_of(table) or ['year']) }}
+        left join {{ ref('est_' ~ table) }} as proposed on {{ same_keys(key_of(table)) }}
         where not released.is_provisional and released.status <> 'suppressed'
     ) as figures
     where old_value is not null and coalesce(abs(new_value - old_value) > {{ tolerance }}, true)
-{%- endmacro %}
-
-
-{% macro dimensions_of(table) -%}
-    {%- if execute is true -%}
-        {{- return(graph.nodes['model.anchorline.' ~ table].config.meta.dimensions) -}}
-    {%- endif -%}
 {%- endmacro %}

@@ -1,8 +1,18 @@
 {#
     The rows of the model `keys` whose `input_key` the calling model has no result for yet.
-    Calling this makes the model `cached`; it must pass `input_key` through to each of its rows.
+    Calling this makes the model incremental: it passes `input_key` through, and loses the rows whose key is gone.
 #}
 {% macro pending(keys) -%}
-    {{- config(materialized='cached', meta={'keys': keys}) -}}
-    (select * from {{ ref(keys) }} where /* is pending */ true)
+    {{- config(materialized='incremental', pre_hook="{{ anchorline.delete_outdated('" ~ keys ~ "') }}") -}}
+    (
+        select * from {{ ref(keys) }}
+        {% if is_incremental() %}where input_key not in (select input_key from {{ this }}){% endif %}
+    )
+{%- endmacro %}
+
+
+{% macro delete_outdated(keys) -%}
+    {%- if is_incremental() -%}
+        delete from {{ this }} where input_key not in (select input_key from {{ ref(keys) }})
+    {%- endif -%}
 {%- endmacro %}

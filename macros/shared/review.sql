@@ -1,5 +1,5 @@
 {# The estimates of a published table beside the last release's. `in_sds` turns a change into SDs of the scale. #}
-{% macro compared(table, in_sds, keys=none, year='year', detail='null', has_groups=true) -%}
+{% macro compared(table, in_sds, year='year', detail='null', has_groups=true) -%}
     select
         subject,
         grade,
@@ -13,8 +13,8 @@
         drafted.pupil_count as new_pupil_count,
         abs(new_value - old_value) * {{ in_sds }} as size
     from {{ ref(table) }} as drafted
-    full join {{ released(table) }} as released using ({{ (keys or dimensions_of(table) or ['year']) | join(', ') }})
-    left join {{ ref('series_settings') }} as settings using (subject, grade)
+    full join {{ released(table) }} as released using ({{ key_of(table) | join(', ') }})
+    left join {{ ref('adm_series') }} as settings using (subject, grade)
 {%- endmacro %}
 
 
@@ -26,7 +26,7 @@
         subject::varchar as subject,
         grade::varchar as grade,
         year::integer as year,
-        concat_ws(' in ', year, coalesce({{ series_name('found') }}, 'the study')) as place,
+        concat_ws(' in ', year, {{ series_name('found') }}) as place,
         {{ message }} as message,
         '{{ remedy | replace("'", "''") }}' as remedy
     from {{ source }} as found

@@ -36,7 +36,7 @@ models:
       - {name: set_number, data_type: integer}
 
   - name: ledger_standing
-    description: The rows of `standing_cohorts`.
+    description: The rows of `sdc_standing_cohorts`.
     columns:
       - *cohort_id
       - {name: min_group_size, data_type: integer}

@@ -2,11 +2,11 @@ select
     cohort_id,
     name,
     pupil_count
-from {{ ref('earlier_counts') }}
+from {{ ref('sdc_earlier_counts') }}
 union
 select
     cohort_id,
     name,
     pupil_count
-from {{ ref('counted_sets') }}
+from {{ ref('sdc_counted_sets') }}
 where not is_hidden

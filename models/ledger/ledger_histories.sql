@@ -5,7 +5,7 @@ with updated as not materialized (
         'groups' as purpose,
         made_from,
         histories
-    from {{ ref('protected_cohorts') }}
+    from {{ ref('sdc_protected_cohorts') }}
     {% for purpose in ['forms', 'bins'] %}
         union all
         select
@@ -13,7 +13,7 @@ with updated as not materialized (
             '{{ purpose }}' as purpose,
             null as made_from,
             histories
-        from {{ ref('protected_' ~ purpose) }}
+        from {{ ref('sdc_protected_' ~ purpose) }}
     {% endfor %}
 )
 

@@ -3,8 +3,8 @@ select
     roster_id,
     secret,
     roster
-from {{ ref('rosters') }}
+from {{ ref('adm_rosters') }}
 union all
 select earlier.*
 from {{ remembered('ledger_rosters') }} as earlier
-anti join {{ ref('rosters') }} using (roster_id)
+anti join {{ ref('adm_rosters') }} using (roster_id)

@@ -1,4 +1,4 @@
 select
     cohort_id,
     min_group_size
-from {{ ref('standing_cohorts') }}
+from {{ ref('sdc_standing_cohorts') }}

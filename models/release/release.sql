@@ -3,10 +3,10 @@
 -- depends_on: {{ ref('anchor_item_trends') }}
 -- depends_on: {{ ref('anchor_representativeness') }}
 -- depends_on: {{ ref('anchor_sensitivity') }}
--- depends_on: {{ ref('build_notices') }}
+-- depends_on: {{ ref('rev_notices') }}
 -- depends_on: {{ ref('calibrations') }}
 -- depends_on: {{ ref('change_summary') }}
--- depends_on: {{ ref('changes') }}
+-- depends_on: {{ ref('rev_changes') }}
 -- depends_on: {{ ref('factor_correlations') }}
 -- depends_on: {{ ref('group_gaps') }}
 -- depends_on: {{ ref('item_parameters') }}
@@ -39,12 +39,12 @@ with files as (
     select
         file,
         fingerprint
-    from {{ ref('export_contents') }}
+    from {{ ref('stg_export_contents') }}
     union
     select
         file,
         fingerprint
-    from {{ ref('export_files') }}
+    from {{ ref('stg_export_files') }}
 )
 
 select
@@ -60,7 +60,7 @@ select
     (select map_from_entries(list((files.file, files.fingerprint) order by files.file)) from files) as files,
     (
         select coalesce(list_sort(list(years.year || ' in ' || {{ series_name('years') }})), [])
-        from {{ ref('incomplete_years') }} as years
+        from {{ ref('rev_incomplete_years') }} as years
     ) as incomplete_years,
-    (select own.settings ->> 'publish' = 'automatic' from {{ ref('study_settings') }} as own) as is_automatic
-from {{ ref('release_plan') }} as plan
+    (select own.settings ->> 'publish' = 'automatic' from {{ ref('stg_study') }} as own) as is_automatic
+from {{ ref('rel_plan') }} as plan

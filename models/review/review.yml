@@ -1,23 +1,23 @@
-# For whoever signs. `changes` and the notices go into draft/, and never into a release.
+# For whoever signs. The changes and the notices go into draft/, and never into a release.
 models:
-  - name: changes
+  - name: rev_changes
     description: >
       What the draft would change against the last release: one row per estimate that moves or is withdrawn, the largest
       moves first, and then per new mean.
 
-  - name: input_notices
+  - name: rev_input_notices
     description: The notices that `anchorline check` can give.
     config: {tags: [check]}
 
-  - name: incomplete_years
+  - name: rev_incomplete_years
     description: One row per new year that would hold back an automatic release.
 
-  - name: build_notices
+  - name: rev_notices
     description: One row per thing that needs a look and that the published tables do not show.
 
 unit_tests:
   - name: only_a_new_provisional_year_is_incomplete
-    model: incomplete_years
+    model: rev_incomplete_years
     overrides:
       macros:
         released: "(select 'released' as subject, 'g' as grade, 2021 as year)"

@@ -1,19 +1,19 @@
 unit_tests:
   - name: texts_are_classified_by_the_codes_of_their_series
-    model: export_values
+    model: stg_export_values
     given:
-      - input: ref('export_contents')
+      - input: ref('stg_export_contents')
         format: sql
         rows: |
           select 'a.csv' as file, [
               {'part': 0, 'item': 'old', 'text': text, 'max_score': null::varchar, 'response_count': 1, 'first_line': 2}
               for text in ['2,0', '9.0', 'NR', '7 (user-missing)', '8 (user-missing)', '0.5', '51']
           ] as tallies
-      - input: ref('export_parts')
+      - input: ref('stg_export_parts')
         rows: [{file: a.csv, part: 0, subject: maths, grade: "5"}]
-      - input: ref('listed_items')
+      - input: ref('stg_listed_items')
         rows: [{subject: maths, grade: "5", own_name: old, item: new}]
-      - input: ref('stated_settings')
+      - input: ref('stg_series')
         format: sql
         rows: |
           select 'maths' as subject, '5' as grade, [
@@ -34,15 +34,15 @@ unit_tests:
         - {item: new, text: "51", meaning: invalid, symbol: .}
 
   - name: a_declared_maximum_comes_before_the_highest_score
-    model: series_items
+    model: stg_series_items
     given:
-      - input: ref('export_values')
+      - input: ref('stg_export_values')
         rows:
           - {subject: s, grade: g, item: listed, score: 1, max_score_text: "2"}
           - {subject: s, grade: g, item: stated, score: 1, max_score_text: "2"}
           - {subject: s, grade: g, item: observed, score: 3}
           - {subject: s, grade: g, item: all_wrong, score: 0}
-      - input: ref('listed_items')
+      - input: ref('stg_listed_items')
         rows: [{subject: s, grade: g, own_name: listed, item: listed, max_score: 4}]
     expect:
       rows:

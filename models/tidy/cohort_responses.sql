@@ -1,5 +1,5 @@
 with cells as (
-    {{ pupil_cells(ref('cohort_pupils')) }}
+    {{ pupil_cells(ref('tidy_cohort_pupils')) }}
 ),
 
 form_items as (

@@ -1,11 +1,11 @@
--- depends_on: {{ ref('input_gate') }}
+-- depends_on: {{ ref('qa_input_gate') }}
 with placed_cohorts as (
-    select * from {{ ref('placed_cohorts') }}
+    select * from {{ ref('adm_placed_cohorts') }}
 ),
 
 -- Without what a new year changes.
 settings as (
-    select * exclude (final_through, base_years) from {{ ref('series_settings') }}
+    select * exclude (final_through, base_years) from {{ ref('adm_series') }}
 ),
 
 item_facts as (
@@ -15,9 +15,9 @@ item_facts as (
             json_array(items.item, items.declared_max_score, items.use, items.new_from, items.testlet, items.factors)
             order by items.item
         ) as facts
-    from {{ ref('item_totals') }} as item_totals
+    from {{ ref('adm_item_totals') }} as item_totals
     inner join placed_cohorts using (cohort_id)
-    inner join {{ ref('series_items') }} as items using (subject, grade, item)
+    inner join {{ ref('stg_series_items') }} as items using (subject, grade, item)
     group by item_totals.cohort_id
 ),
 
@@ -25,7 +25,7 @@ spellings as (
     select
         cohort_id,
         list(labels::varchar order by cell_id) as labels
-    from {{ ref('cells') }}
+    from {{ ref('tidy_cells') }}
     group by cohort_id
 )
 

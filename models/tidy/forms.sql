@@ -2,7 +2,7 @@ with form_sizes as (
     select
         cohort_id,
         unnest(form_sizes, max_depth := 2)  -- noqa: AL03
-    from {{ ref('scored_cohorts') }}
+    from {{ ref('adm_scored_cohorts') }}
 )
 
 select form_sizes.*

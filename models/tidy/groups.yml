@@ -1,5 +1,5 @@
 models:
-  - name: group_cells
+  - name: tidy_group_cells
     description: >
       One row per cohort, reported group and cell in it. The whole cohort is the group `all`, `all`. A crossed group is
       named like `gender | municipality`, `girl | Oslo`. Pupils with no value are the group `(blank)`, or belong to
@@ -7,14 +7,14 @@ models:
 
 unit_tests:
   - name: blanks_that_could_move_the_largest_group_stay_apart
-    model: group_cells
+    model: tidy_group_cells
     given:
       - input: ref('cohorts')
         rows: [{cohort_id: c, subject: s, grade: g}]
-      - input: ref('series_settings')
+      - input: ref('adm_series')
         format: sql
         rows: select 's' as subject, 'g' as grade, 10 as min_group_size, [['town']] as groups
-      - input: ref('cells')
+      - input: ref('tidy_cells')
         format: sql
         rows: >
           select 'c' as cohort_id, cell_id, took_part, map {'town': town} as labels
@@ -27,16 +27,16 @@ unit_tests:
         - {group_value: (blank), cell_id: 1}
 
   - name: few_blanks_join_the_largest_group_and_columns_cross
-    model: group_cells
+    model: tidy_group_cells
     given:
       - input: ref('cohorts')
         rows: [{cohort_id: c, subject: s, grade: g}]
-      - input: ref('series_settings')
+      - input: ref('adm_series')
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, 10 as min_group_size,
           [['gender'], ['gender', 'town'], ['not_in_this_year']] as groups
-      - input: ref('cells')
+      - input: ref('tidy_cells')
         format: sql
         rows: >
           select 'c' as cohort_id, cell_id, took_part, map {'gender': gender, 'town': town} as labels

@@ -5,8 +5,8 @@ with highest as (
         cohorts.grade,
         totals.item,
         max(totals.highest_score) as score
-    from {{ ref('item_totals') }} as totals
-    inner join {{ ref('placed_cohorts') }} as cohorts using (cohort_id)
+    from {{ ref('adm_item_totals') }} as totals
+    inner join {{ ref('adm_placed_cohorts') }} as cohorts using (cohort_id)
     group by all
 )
 
@@ -19,5 +19,5 @@ select
     items.new_from,
     items.testlet,
     items.factors
-from {{ ref('series_items') }} as items
+from {{ ref('stg_series_items') }} as items
 left join highest using (subject, grade, item)

@@ -47,8 +47,6 @@ class Plugin(BasePlugin):
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         from anchorline.udfs import register_all  # Slow, so not before the gates' process has been started.
 
-        # A study can hand one UDF call more than the 2 GiB that Arrow's ordinary strings hold.
-        conn.execute("set global arrow_large_buffer_size = true")
         if self._warehouse:
             # With these, a scan would unpack every cohort's scores, even for a model that needs just the newest.
             conn.execute("set global disabled_compression_methods = 'zstd,alp,alprd'")

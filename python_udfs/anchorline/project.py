@@ -20,9 +20,17 @@ def versions() -> dict[str, str]:
 
 @cache
 def code_fingerprint() -> str:
-    """Changes whenever a stored intermediate result could have come out otherwise."""
-    digest = hashlib.sha256(repr(versions()).encode())
-    sources = [*PACKAGE.rglob("*.py"), *PROJECT.glob("macros/**/*.sql"), *PROJECT.glob("expectations/*")]
-    for path in sorted(sources):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    """Changes whenever a stored result could have come out otherwise."""
+    sources = _digest(PACKAGE, [f"**/*.{kind}" for kind in ("py", "yml", "html", "css")])
+    return hashlib.sha256(repr((versions(), sources, dbt_fingerprint(PROJECT))).encode()).hexdigest()[:16]
+
+
+def dbt_fingerprint(project: Path) -> str:
+    folders = ("expectations", "macros", "models", "table_macros")
+    return _digest(project, ["dbt_project.yml", *(f"{own}/**/*.{kind}" for own in folders for kind in ("sql", "yml"))])
+
+
+def _digest(folder: Path, patterns: list[str]) -> str:
+    # As text, since git on Windows changes line endings.
+    texts = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for p in patterns for path in folder.glob(p)}
+    return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()

@@ -18,26 +18,26 @@ from anchorline.study import Study
 _BUILD_AGAIN = "Build again, and look over the new draft."
 
 
-def publish(study: Study, by: str, at: str | None, with_table: bool = False) -> Outcome:
-    """`with_table` says that work/ has a fresh copy of a dbt project's response table."""
+def publish(study: Study, by: str, at: str | None, table: str | None = None) -> Outcome:
+    """`table` is today's fingerprint of a dbt project's response table."""
     if not by.strip():
         raise Refusal("The name is blank. Say who signs the release.")
     ends = _time(at) if at is not None else None
     # Whoever signed under embargo saw that draft, and any newer one is now out of date.
-    outcome = release.settle(study) or _sign(study, by.strip(), ends, with_table)
+    outcome = release.settle(study) or _sign(study, by.strip(), ends, table)
     release.deliver(study)
     return outcome
 
 
-def _sign(study: Study, by: str, ends: datetime | None, with_table: bool) -> Outcome:
+def _sign(study: Study, by: str, ends: datetime | None, table: str | None) -> Outcome:
     draft, history = Draft.read(study.draft), History.of(study)
     if draft is None or draft.format_version != FORMAT_VERSION:
         raise Refusal(f"There is no draft in {study.draft}. Run `anchorline build` first.")
-    if listing.TABLE_COPY in draft.files and not with_table:
+    if listing.TABLE in draft.files and not table:
         raise Refusal(
             "The draft was made from a table that only dbt can check. Run the operation `anchorline.publish`."
         )
-    if changed := _changed_inputs(study, draft, with_table):
+    if changed := _changed_inputs(study, draft, table):
         more = f" and {len(changed) - 5:,} more" * (len(changed) > 5)
         raise Refusal(
             f"The inputs have changed since the draft was made: {', '.join(changed[:5])}{more}. {_BUILD_AGAIN}"
@@ -69,14 +69,14 @@ def _time(text: str) -> datetime:
         raise Refusal(f"{text!r} is not a time. Write it like 2030-11-13T08:00+01:00.") from None
 
 
-def _changed_inputs(study: Study, draft: Draft, with_table: bool) -> list[str]:
+def _changed_inputs(study: Study, draft: Draft, table: str | None) -> list[str]:
     beside = {name: study.folder / name for name in [*side_files.NAMES, *draft.files]}
-    files = {name: path for name, path in beside.items() if path.exists()} | listing.export_files(study, with_table)
+    files = {name: path for name, path in beside.items() if path.exists()} | listing.export_files(study)
     changed = [
         name
-        for name in sorted(files.keys() | draft.files.keys())
+        for name in sorted((files.keys() | draft.files.keys()) - {listing.TABLE})
         if name not in files or name not in draft.files or not _has_fingerprint(files[name], draft.files[name])
-    ]
+    ] + [listing.TABLE] * (table != draft.files.get(listing.TABLE))
     settings, drafted = side_files.read_settings(study).model_dump(mode="json"), json.loads(draft.settings)
     return changed + [study.settings.name] * any(settings.get(name) != value for name, value in drafted.items())
 

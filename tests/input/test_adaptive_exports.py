@@ -69,7 +69,7 @@ def test_every_layout_gives_the_responses_and_no_blanks(tmp_path, design, layout
     wanted = pd.concat(design.frames(is_long=True).values())[["year", "pupil_id", "item", "score"]]
     assert models.rows(RESPONSES) == sorted(wanted.itertuples(index=False, name=None))
     assert models.rows("select distinct width, is_adaptive from forms") == [(15, True)]
-    assert models.rows("select sum(blank_count) from cohort_items") == [(0,)]
+    assert models.rows("select sum(blank_count) from tidy_cohort_items") == [(0,)]
     assert models.problems() == []
 
 
@@ -77,7 +77,7 @@ def test_a_row_without_a_score_is_a_blank(tmp_path, design):
     frames = {year: frame.astype({"score": "Int8"}) for year, frame in design.frames(is_long=True).items()}
     frames[2015].iloc[3:600:15, frames[2015].columns.get_loc("score")] = pd.NA
     undecided = InputModels(StudyFolder(tmp_path / "undecided", frames))
-    assert undecided.rows("select sum(blank_count) from cohort_items") == [(40,)]
+    assert undecided.rows("select sum(blank_count) from tidy_cohort_items") == [(40,)]
     wrong = InputModels(StudyFolder(tmp_path / "wrong", frames, blanks="wrong"))
     assert wrong.rows("select count(*) from cohort_responses") == [(2 * 1200 * 15,)]
 

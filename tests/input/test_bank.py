@@ -79,7 +79,7 @@ def test_the_first_year_links_to_the_newest_scale_of_the_bank(tmp_path):
     (study.exports / "a.csv").write_text("year,x,y,z\n2024,1,0,1\n2024,0,1,0")
     (tmp_path / "bank.csv").write_text("item,base_year,a,b\nx,2022,1,0\ny,2022,1,0\nz,2014,1,0")
     models = InputModels(study)
-    assert models.rows("select item from bank_items where base_year = 2024 order by 1") == [("x",), ("y",)]
+    assert models.rows("select item from tidy_bank_items where base_year = 2024 order by 1") == [("x",), ("y",)]
     (problem,) = models.problems()
     assert "shares 2 anchor items with the item bank" in problem
 
@@ -88,7 +88,7 @@ def test_published_item_parameters_read_back_as_the_items_that_were_fitted(built
     own = SeriesSettings(item_bank={"file": "item_parameters.csv", "form": "difficulty", "d": 1})
     problems = []
     bank = read_bank(built_study.folder / "published/latest/item_parameters.csv", own, "all", "all", problems)
-    fitted = built_study.private("select distinct unnest(items, max_depth := 2) from calibrated_cohorts")
+    fitted = built_study.private("select distinct unnest(items, max_depth := 2) from est_calibrated_cohorts")
     assert problems == [] and len(bank) == len(fitted) > 0
     for item in bank:
         (wanted,) = fitted[fitted.item == item["item"]].itertuples()

@@ -46,8 +46,8 @@ def test_disguised_labels_make_no_series_group_form_or_item_of_their_own(tmp_pat
     (tmp_path / "reported.csv").write_text("year,group_type,group_value,mean\n2014,gender,not\u00a0specified,50")
     models = InputModels(study)
     assert models.problems() == []
-    assert models.rows("select subject, grade, min_group_size from series_settings") == [("first language", "5", 3)]
-    assert models.rows("select labels, took_part from cells") == [({"gender": "not specified"}, 600)]
+    assert models.rows("select subject, grade, min_group_size from adm_series") == [("first language", "5", 3)]
+    assert models.rows("select labels, took_part from tidy_cells") == [({"gender": "not specified"}, 600)]
     assert models.rows("select form from forms") == [("form a",)]
     assert models.rows("select item from items where max_score = 4") == [(items[0],)]
-    assert models.rows("select group_value from reported_means") == [("not specified",)]
+    assert models.rows("select group_value from tidy_reported_means") == [("not specified",)]

@@ -14,7 +14,7 @@ from support.studies import StudyFolder, simulated_frames
 
 FRAMES = simulated_frames(pupils=600)
 BACKGROUND = ["pupil_id", "year", "gender"]
-PACKED = "select packed_cohorts.* exclude (input_key) from packed_cohorts order by cohort_id"
+PACKED = "select * exclude (input_key) from tidy_packed_cohorts order by cohort_id"
 
 
 def long(frames):
@@ -58,7 +58,11 @@ def test_layout_and_order_of_rows_columns_and_files_change_nothing(clean, tmp_pa
     files = {"a": wide.sample(frac=1, axis=1, random_state=rng), "b": rest[:5000], "c": rest[5000:]}
     models = InputModels(StudyFolder(tmp_path_factory.mktemp("mixed"), files))
     assert models.problems() == []
-    for query in (PACKED, "select * from cells order by cohort_id, cell_id", "select * from cohort_items order by all"):
+    for query in (
+        PACKED,
+        "select * from tidy_cells order by cohort_id, cell_id",
+        "select * from tidy_cohort_items order by all",
+    ):
         assert models.rows(query) == clean.rows(query)
 
 
@@ -95,19 +99,23 @@ CODED = """
 )
 def test_codes_blanks_and_absence(tmp_path, blanks, symbol, totals):
     models = small(tmp_path, CODED, blanks=blanks, codes={"omitted": [9], "not_reached": [6], "not_administered": [7]})
-    assert models.rows("select position, pupil_id, form, scores, weight from cohort_pupils order by 1") == [
+    assert models.rows("select position, pupil_id, form, scores, weight from tidy_cohort_pupils order by 1") == [
         (0, "1", "A", "10.", 1),
         (1, "2", "A", f"{symbol}1.", 3),
         (2, "3", "A", "021", 1),
         (3, "4", "B", "10", 1),
     ]
-    assert models.rows("select took_part, exempt, absent from cells") == [(4, 1, 1)]
-    assert models.rows("select pupil_count, share_correct, blank_count from cohort_items where item = 'a'") == [totals]
+    assert models.rows("select took_part, exempt, absent from tidy_cells") == [(4, 1, 1)]
+    assert models.rows("select pupil_count, share_correct, blank_count from tidy_cohort_items where item = 'a'") == [
+        totals
+    ]
 
 
 def test_an_unused_item_does_not_make_an_absent_pupil_present(tmp_path):
     (tmp_path / "items.csv").write_text("item,use\nage,no")
-    assert small(tmp_path, "year,age,a\n2014,10,1\n2014,11,").rows("select took_part, absent from cells") == [(1, 1)]
+    assert small(tmp_path, "year,age,a\n2014,10,1\n2014,11,").rows("select took_part, absent from tidy_cells") == [
+        (1, 1)
+    ]
 
 
 def test_spss_codes_and_labels_are_kept(tmp_path):
@@ -120,7 +128,7 @@ def test_spss_codes_and_labels_are_kept(tmp_path):
         frame, study.exports / "a.sav", missing_ranges={"a": [9], "gender": [9]}, variable_value_labels=labels
     )
     found = InputModels(study).rows(
-        "select pupil_id, scores, labels from cohort_pupils join cells using (cell_id) order by 1"
+        "select pupil_id, scores, labels from tidy_cohort_pupils join tidy_cells using (cell_id) order by 1"
     )
     assert found == [("12345678901", "11", {"gender": "girl"}), ("12345678902", "00", {"gender": None})]
 
@@ -143,7 +151,7 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
         tmp_path, text, base_year=[2022, 2014], groups=["School"], columns={"cluster": "school"}, series=overrides
     )
     cohorts = "select cohorts.subject, cohorts.grade, year, scales.grade, scales.base_year, is_provisional from cohorts"
-    assert models.rows(f"{cohorts} left join scales using (scale_id) order by all") == [
+    assert models.rows(f"{cohorts} left join tidy_scales using (scale_id) order by all") == [
         ("English", "5", 2014, "5", 2014, False),
         ("English", "5", 2015, "5", 2014, False),
         ("English", "5", 2022, "5", 2022, True),
@@ -152,8 +160,8 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
         ("reading", "9", 2017, "8", 2016, True),
     ]
     wanted = [("5", 50, [["School"]]), ("8", 500, []), ("9", 500, [])]
-    assert models.rows("select grade, scale_mean, groups from series_settings order by 1") == wanted
-    assert models.rows("select distinct clusters from packed_cohorts") == [([0],)]
+    assert models.rows("select grade, scale_mean, groups from adm_series order by 1") == wanted
+    assert models.rows("select distinct clusters from tidy_packed_cohorts") == [([0],)]
 
 
 def test_items_csv_renames_and_describes_items(tmp_path):
@@ -167,7 +175,7 @@ def test_items_csv_renames_and_describes_items(tmp_path):
         ("x", 1, "unlinked", "t1"),
     ]
     assert models.rows("select factors from items order by item") == [({"steps": "2"},), ({"steps": "1"},)]
-    assert models.rows("select item, own_name from cohort_items order by all") == [
+    assert models.rows("select item, own_name from tidy_cohort_items order by all") == [
         ("new", "new"),
         ("new", "old"),
         ("x", "x"),
@@ -178,7 +186,7 @@ def test_items_csv_renames_and_describes_items(tmp_path):
 
 def test_reported_means_take_the_spelling_of_the_exports(tmp_path):
     (tmp_path / "reported.csv").write_text("Year;Group type;Group value;Mean\n2014/15;;;50,5\n2014;Gender;GIRL;51\n")
-    found = small(tmp_path, "year,gender,a\n2014,girl,1").rows("select * from reported_means order by mean")
+    found = small(tmp_path, "year,gender,a\n2014,girl,1").rows("select * from tidy_reported_means order by mean")
     assert found == [("all", "all", 2014, "all", "all", 50.5), ("all", "all", 2014, "gender", "girl", 51)]
 
 
@@ -195,7 +203,7 @@ SAMPLE = "id;year;weight;{};{};a\n1;2014;2;{};{};1\n2;2014;1,5;{};{};0"
 )
 def test_replicate_weights(tmp_path, design, cells, weights, factor):
     models = small(tmp_path, SAMPLE.format(*cells), replicates=design)
-    assert models.rows("select replicate_weights, replicate_factor from packed_cohorts") == [(weights, factor)]
+    assert models.rows("select replicate_weights, replicate_factor from tidy_packed_cohorts") == [(weights, factor)]
 
 
 def test_a_refresh_reads_only_the_files_that_changed(tmp_path):
@@ -210,7 +218,7 @@ def test_a_refresh_reads_only_the_files_that_changed(tmp_path):
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert study.run("check").returncode == 0
     assert sum(path.exists() and path.stat().st_mtime_ns == written for path, written in staged.items()) == 2
-    assert "GIRX" in study.private("select cells::varchar from scored_cohorts").to_csv()
+    assert "GIRX" in study.private("select cells::varchar from adm_scored_cohorts").to_csv()
 
 
 @pytest.mark.parametrize(("hosts", "cause"), [({8: 10, 9: 8, 10: 9}, "circle"), ({9: 8, 10: 9}, "items with grade 9")])

@@ -24,24 +24,24 @@ def published(models):
 
 def test_the_release_comes_after_every_model_that_it_stores_and_every_gate(models, published):
     gates = {name for name in models if name.endswith("_gate")}
-    assert {"input_gate", "result_gate", "revision_gate"} <= gates
+    assert {"qa_input_gate", "qa_result_gate", "rel_revision_gate"} <= gates
     ledger = {name for name, model in models.items() if model["fqn"][1] == "ledger"}
     assert (gates | ledger | set(published)) - models["release"]["ancestors"] == set()
 
 
 def test_every_published_model_comes_after_the_gates_that_judge_it(models, published):
     for name, model in published.items():
-        gates = {"input_gate"}
-        if "linked_scales" in model["ancestors"]:
-            gates.add("result_gate")
+        gates = {"qa_input_gate"}
+        if "est_linked_scales" in model["ancestors"]:
+            gates.add("qa_result_gate")
         if model["fqn"][2] in ("official", "record"):
-            gates.add("revision_gate")
+            gates.add("rel_revision_gate")
         assert gates <= model["ancestors"], name
 
 
 def test_every_table_of_groups_comes_after_disclosure_control(published):
     for name, model in published.items():
-        assert "group_value" not in model["columns"] or "reported_groups" in model["ancestors"], name
+        assert "group_value" not in model["columns"] or "sdc_reported_groups" in model["ancestors"], name
 
 
 def test_the_release_holds_the_published_models_with_every_column_described(built_study, published):

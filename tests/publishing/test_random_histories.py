@@ -17,11 +17,11 @@ DESIGN = AnchorDesign(items=12, anchors=8, anchor_pupils=130)
 # Whom each shown group says that it counts. The clean build shows that its figures are theirs.
 COUNTED = """
     select subject, group_type, group_value, list(pupil_id) as pupils
-    from (select cohort_id, unnest(members, recursive := true) from protected_cohorts)
+    from (select cohort_id, unnest(members, recursive := true) from sdc_protected_cohorts)
     join (select cohort_id, generate_subscripts(pupils, 1) - 1 as position, unnest(pupils).cell_id as cell_id
-        from protected_cohorts) using (cohort_id, cell_id)
-    join (select cohort_id, position, pupil_id from cohort_pupils) using (cohort_id, position)
-    join reported_groups using (cohort_id, group_type, group_value)
+        from sdc_protected_cohorts) using (cohort_id, cell_id)
+    join (select cohort_id, position, pupil_id from tidy_cohort_pupils) using (cohort_id, position)
+    join sdc_reported_groups using (cohort_id, group_type, group_value)
     where year = 2015 and not is_hidden group by all"""
 
 

@@ -8,6 +8,7 @@ import anchorline
 from support.long_tables import long_frame
 from support.studies import simulated_frames
 
+GAPS = "select * replace (if({} hash(pupil_id, item) % 20 = 0, {}, score) as score) from responses"
 FIGURES = ["estimate", "standard_error", "ci_lower", "ci_upper", "pupil_count"]
 
 
@@ -64,11 +65,17 @@ def test_each_by_group_is_a_scale_of_its_own(session):
 
 
 def test_null_scores_follow_blanks(session):
-    gaps = "select * replace (if(hash(pupil_id, item) % 20 = 0, {}, score) as score) from responses"
-    with_nulls = gaps.format("null")
-    assert_same(on(session, with_nulls, arguments="blanks := 'wrong'"), on(session, gaps.format(0)))
+    with_nulls = GAPS.format("", "null")
+    assert_same(on(session, with_nulls, arguments="blanks := 'wrong'"), on(session, GAPS.format("", 0)))
     left_out = on(session, f"from ({with_nulls}) where score is not null")
     assert_same(on(session, with_nulls, arguments="blanks := 'missing'"), left_out)
+    # An item with no row was not given, whatever a null means.
+    assert_same(on(session, f"from ({with_nulls}) where score is not null", arguments="blanks := 'wrong'"), left_out)
+
+
+def test_school_years_and_codes_are_read_as_in_a_study(session):
+    rows = "select * replace (year || '/' || (year - 1999) as year, if(score = 0, 9, score) as score) from responses"
+    assert_same(on(session, rows, arguments="codes := {'omitted': 9}"), on(session, "from responses"))
 
 
 def test_a_pupil_with_no_score_is_absent_even_when_blanks_are_wrong(session):
@@ -101,6 +108,15 @@ def test_a_leaked_anchor_is_freed_and_named(session):
     rows = f"select * replace (if({leak}, greatest(score, 1), score) as score) from responses"
     assert list(on(session, rows).freed_anchors[2]) == ["anchor04_1"]
     assert list(on(session, rows, arguments="drift := 'keep'").freed_anchors[2]) == []
+    without = on(session, "from responses where not (year = 2016 and item = 'anchor04_1')", "probability_trend")
+    assert_same(on(session, rows, "probability_trend"), without)
+
+
+def test_an_item_that_the_calibration_excludes_is_no_anchor(session):
+    backwards = "select * replace (if(item = 'anchor01_1', 1 - score, score) as score) from responses"
+    assert all(list(items) == ["anchor01_1"] for items in on(session, backwards).excluded_items[:2])
+    without = on(session, "from responses where item <> 'anchor01_1'", "probability_trend")
+    assert_same(on(session, backwards, "probability_trend"), without)
 
 
 @pytest.mark.parametrize("macro", ["calibrate", "percentiles", "probability_trend"])
@@ -115,22 +131,21 @@ def with_one(column, value):
 @pytest.mark.parametrize(
     ("rows", "arguments", "message"),
     [
-        (with_one("score", "0.5"), "", "has the score '0.5'"),
-        (with_one("score", "-1"), "", "has the score '-1'"),
-        (with_one("score", "99"), "", "has the score '99'"),
-        (with_one("score", "9"), "", "the score 9 of item .* looks like a missing code"),
-        (with_one("score", "null"), "", "null scores. Set `blanks`"),
-        (with_one("item", "null"), "", "no item"),
-        (with_one("pupil_id", "null"), "", "no pupil_id"),
-        (with_one("year", "null"), "", "no year"),
-        ("select * replace (year || '/15' as year) from responses", "", "'201./15' is not a whole number"),
-        ("from responses union all from responses where rowid = 7", "by := 'gender'", "gender boy: pupil 'p2014-7' in"),
-        ("select *, 1 as top from responses", "max_score := 'top'", "has the score 2, above its max_score"),
-        ("select *, year - 2000 as top from responses", "max_score := 'top'", "has the max_score 14 and 15"),
-        ("select *, score + 1 as w from responses", "weight := 'w'", "more than one weight or cluster"),
-        ("select *, 0 as w from responses", "weight := 'w'", "has the weight 0"),
-        ("select *, nullif(gender, 'boy') as c from responses", "cluster := 'c'", "has no cluster"),
-        ("select * replace (item || year as item) from responses", "", "2015 has fewer than three items that link"),
+        (with_one("score", "0.5"), "", "line 8, item .*'0.5' is not a score"),
+        (with_one("score", "9"), "", "9 looks like an undeclared code"),
+        (with_one("item", "null"), "", "line 8, column item: a blank"),
+        (with_one("pupil_id", "null"), "", "line 8, column pupil_id: a blank"),
+        (with_one("year", "null"), "", "line 8, column year: a blank"),
+        (GAPS.format("year = 2015 and", "null"), "", "there are blanks inside pupils' forms"),
+        ("from responses union all from responses where rowid = 7", "", "'p2014-7' has item .* twice"),
+        ("select *, 1 as top from responses", "max_score := 'top'", "2 is above the item's max_score"),
+        ("select *, score + 1 as w from responses", "weight := 'w'", "column weight: .* differs from another row"),
+        ("select *, nullif(gender, 'boy') as c from responses", "cluster := 'c'", "is not a cluster"),
+        (
+            "select * replace (item || year as item) from responses",
+            "by := 'gender'",
+            r"gender boy\), 2015 is not linked",
+        ),
         ("from responses", "drift := 'never'", "`drift` is 'never'"),
         ("from responses", "score := 'points'", "points"),
     ],
@@ -140,12 +155,13 @@ def test_rows_that_would_be_misread_are_refused(session, rows, arguments, messag
         on(session, rows, arguments=arguments)
 
 
-def test_new_items_under_old_names_are_refused(session):
+@pytest.mark.parametrize("macro", ["calibrate", "probability_trend"])
+def test_new_items_under_old_names_are_refused(session, macro):
     numbered = """select year, item, row_number() over (partition by year order by avg(score) * if(year = 2015, -1, 1))
         as number from responses where item not like 'anchor%' group by year, item having max(score) = 1"""
     rows = f"select pupil_id, year, number as item, score from responses join ({numbered}) using (year, item)"
     with pytest.raises(duckdb.Error, match="new items under old names"):
-        on(session, rows, arguments="drift := 'keep'")
+        on(session, rows, macro, "drift := 'keep'")
 
 
 def test_registering_twice_leaves_a_read_only_database_usable(tmp_path):

@@ -1,22 +1,18 @@
 models:
-  - name: linked_scales
+  - name: est_linked_scales
     description: >
       One row per trend scale. `result` holds the tables of anchorline_link_scale: the official chain, its errors and
       the cross-check methods. Read one with the macro `linked`.
     config:
       meta: {progress: Calibrating and linking}
-  - name: trend_cohorts
+  - name: est_trend_cohorts
     description: One row per series and year, with the settings that turn theta into published figures.
     config: {materialized: view}
-  - name: level_cuts
+  - name: est_level_cuts
     description: One row per scale, with the cut scores between levels in scale points.
     config: {materialized: view}
-  - name: calibrated_cohorts
+  - name: est_calibrated_cohorts
     description: One row per linked cohort, with its official mean and SD in theta and the items it was scaled on.
-  - name: excluded_items
-    description: One row per cohort and item that could not be scaled, with the reason.
-    config: {materialized: view}
-
-  - name: items_chosen_by_answers
+  - name: est_items_chosen_by_answers
     description: A row for each cohort and item that pupils got for their earlier answers, by routing or adaptively.
     config: {materialized: ephemeral}

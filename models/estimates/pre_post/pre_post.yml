@@ -1,40 +1,40 @@
 models:
-  - name: pre_post_items
+  - name: est_pre_post_items
     description: >
       A row for each item of each occasion, with whether it is calibrated. A pre-test item and a post-test item that
       have the same `link` are an anchor.
-  - name: pre_post_pupils
-    description: The rows of cohort_pupils that belong to a pre/post study, without unpacking any other.
-  - name: pre_post_fits
+  - name: est_pre_post_pupils
+    description: The rows of tidy_cohort_pupils that belong to a pre/post study, without unpacking any other.
+  - name: est_pre_post_fits
     description: A row for each pre/post study, with all of its equating in one value.
-  - name: pre_post_occasions
+  - name: est_pre_post_occasions
     description: A row for each occasion of a pre/post study. Its results are null when it has too few pupils.
-  - name: pre_post_fitted_items
+  - name: est_pre_post_fitted_items
     description: pre_post_items with each item's estimates, and the decision on it if it is an anchor.
-  - name: pre_post_anchors
+  - name: est_pre_post_anchors
     description: A row for each pair of items that could link a pre-test and a post-test.
-  - name: pre_post_gate
+  - name: qa_pre_post_gate
     description: A row for each reason to refuse a pre/post study.
     data_tests: [gate_passes]
   - name: pupil_gains
     description: >
       Private. A row for each pupil of a pre/post study, with raw score, theta and its error on each occasion, and the
       gains. A pupil who was measured once is not paired, and has no gain. The error of a gain leaves out the link's.
-  - name: binned_pupils
+  - name: est_binned_pupils
     description: One row per pupil and variable of `pre_post_bins`, with the bin that today's data put the pupil in.
 
-  - name: described_pupils
+  - name: est_described_pupils
     description: A row for each pupil and occasion that published summaries of that occasion may count.
 
 unit_tests:
   - name: anchors_come_from_names_and_then_from_factors
-    model: pre_post_items
+    model: est_pre_post_items
     given:
       - input: ref('cohorts')
         rows:
           - {cohort_id: a, scale_id: s, subject: x, grade: all, occasion: pre}
           - {cohort_id: b, scale_id: s, subject: x, grade: all, occasion: post}
-      - input: ref('series_settings')
+      - input: ref('adm_series')
         format: sql
         rows: |
           select 'x' as subject, 'all' as grade, true as anchors_from_factors, ['steps'] as complexity_factors,
@@ -47,7 +47,7 @@ unit_tests:
               ('both', null, '1'), ('apart', 'unlinked', '1'), ('rare', null, '1'), ('off', 'no', '1'),
               ('a1', null, '1'), ('a2', null, '1'), ('b1', null, '1'), ('a3', null, null), ('b3', null, null)
           ) as listed (item, use, steps)
-      - input: ref('cohort_items')
+      - input: ref('tidy_cohort_items')
         format: csv
         rows: |
           cohort_id,item,pupil_count

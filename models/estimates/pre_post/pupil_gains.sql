@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('pre_post_gate') }}
+-- depends_on: {{ ref('qa_pre_post_gate') }}
 
 with measures as (
     select
@@ -9,7 +8,7 @@ with measures as (
         grade,
         occasion,
         unnest(calibrated_pupils, recursive := true)  -- noqa: AL03
-    from {{ ref('pre_post_occasions') }}
+    from {{ ref('est_pre_post_occasions') }}
 ),
 
 numbers as (
@@ -17,7 +16,7 @@ numbers as (
         cohort_id,
         generate_subscripts(scored.roll, 1) - 1 as position,
         unnest(scored.roll)['row'] as row
-    from {{ ref('scored_cohorts') }} as scored
+    from {{ ref('adm_scored_cohorts') }} as scored
     semi join measures using (cohort_id)
 ),
 
@@ -26,7 +25,7 @@ people as (
         cohort_id,
         generate_subscripts(people, 1) - 1 as row,
         unnest(people)['number'] as number
-    from {{ ref('admissions') }}
+    from {{ ref('adm_decisions') }}
     where year is null
 ),
 
@@ -37,7 +36,7 @@ named as (
         pupils.pupil_id,
         pupils.weight
     from measures
-    inner join {{ ref('pre_post_pupils') }} as pupils using (cohort_id, position)
+    inner join {{ ref('est_pre_post_pupils') }} as pupils using (cohort_id, position)
     inner join numbers using (cohort_id, position)
     inner join people using (cohort_id, row)
 ),

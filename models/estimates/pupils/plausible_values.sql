@@ -7,11 +7,11 @@
             select coalesce(to_json(list(distinct name order by name)), '[]')
             from (
                 select unnest(map_keys(labels)) as name
-                from {{ ref('cells') }} semi join {{ ref('packed_plausible_values') }} using (cohort_id)
+                from {{ ref('tidy_cells') }} semi join {{ ref('est_packed_plausible_values') }} using (cohort_id)
             )
         )
-    from {{ ref('packed_plausible_values') }} as drawn
-    inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
+    from {{ ref('est_packed_plausible_values') }} as drawn
+    inner join {{ ref('tidy_packed_cohorts') }} as packed using (cohort_id)
 {%- endset -%}
 {%- set value_count, replicate_count, groups = run_query(layout_query).rows[0] if execute is true else (0, 0, none) %}
 
@@ -25,8 +25,8 @@ with unpacked as (
         len(packed.replicate_weights) // len(packed.cell_ids) as replicate_count,
         unnest(range(len(packed.cell_ids))) as position,
         unnest(packed.clusters) as cluster
-    from {{ ref('packed_plausible_values') }} as drawn
-    inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)
+    from {{ ref('est_packed_plausible_values') }} as drawn
+    inner join {{ ref('tidy_packed_cohorts') }} as packed using (cohort_id)
 ),
 
 -- Each value is picked out on its own, since a slice would copy the whole cohort's list for every pupil.
@@ -58,6 +58,6 @@ select
     {%- endfor %}
     own_values.* exclude (cohort_id, position)
 from own_values
-inner join {{ ref('cohort_pupils') }} as pupils using (cohort_id, position)
-inner join {{ ref('cells') }} using (cohort_id, cell_id)
-inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+inner join {{ ref('tidy_cohort_pupils') }} as pupils using (cohort_id, position)
+inner join {{ ref('tidy_cells') }} using (cohort_id, cell_id)
+inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)

@@ -3,7 +3,7 @@ with thetas as (
         cohort_id,
         unnest(range(len(scores))) as position,
         unnest(scores) as theta
-    from {{ ref('packed_pupil_scores') }}
+    from {{ ref('est_packed_pupil_scores') }}
 )
 
 select
@@ -20,7 +20,7 @@ select
     cohorts.scale_mean + cohorts.scale_sd * thetas.theta.eap as eap,
     1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level  -- noqa: RF02
 from thetas
-inner join {{ ref('cohort_pupils') }} as pupils using (cohort_id, position)
-inner join {{ ref('cells') }} as cells using (cohort_id, cell_id)
-inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
-inner join {{ ref('level_cuts') }} as level_cuts using (scale_id)
+inner join {{ ref('tidy_cohort_pupils') }} as pupils using (cohort_id, position)
+inner join {{ ref('tidy_cells') }} as cells using (cohort_id, cell_id)
+inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)
+inner join {{ ref('est_level_cuts') }} as level_cuts using (scale_id)

@@ -1,6 +1,6 @@
 models:
-  - name: packed_pupil_scores
-    description: Private. One row per linked cohort, with each pupil's scores in theta, in the order of `packed_cohorts`.
+  - name: est_packed_pupil_scores
+    description: Private. One row per linked cohort, with each pupil's scores in theta, in the order of `tidy_packed_cohorts`.
     config:
       meta: {progress: Scoring pupils}
 
@@ -16,10 +16,10 @@ models:
       - {name: eap, description: "The posterior mean in scale points, which is shrunk towards the cohort's mean."}
       - {name: level, description: "The level of `score`, from 1. A score on a cut is in the higher level."}
 
-  - name: group_score_summaries
+  - name: est_group_score_summaries
     description: Private, and not yet suppressed. One row per linked cohort and group, summarising pupils' own scores.
 
-  - name: packed_plausible_values
+  - name: est_packed_plausible_values
     description: Private. One row per linked cohort that asks for `plausible_values`, with the draws in scale points, pupil by pupil.
 
   - name: plausible_values

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('result_gate') }}
+-- depends_on: {{ ref('qa_result_gate') }}
 
 select
     cohorts.subject,
@@ -17,4 +16,4 @@ select
     end as status
 from {{ linked('anchors') }} as checks
 inner join {{ ref('cohorts') }} as cohorts using (cohort_id)
-inner join {{ ref('counted_sets') }} as sets using (cohort_id, item)
+inner join {{ ref('sdc_counted_sets') }} as sets using (cohort_id, item)

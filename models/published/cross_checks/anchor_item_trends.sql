@@ -1,6 +1,23 @@
-{{ per_release() }}
+-- An anchor that was freed is listed in all its years, since this is where its move shows.
+with anchors as (
+    select
+        subject,
+        grade,
+        scale_id,
+        item
+    from {{ ref('anchor_items') }}
+    union
+    select
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.scale_id,
+        checks.item
+    from {{ linked('anchors') }} as checks
+    inner join {{ ref('est_trend_cohorts') }} as cohorts on checks.cohort_id = cohorts.cohort_id
+    where checks.freed_because is not null
+),
 
-with shares as (
+shares as (
     select
         cohorts.subject,
         cohorts.grade,
@@ -14,10 +31,10 @@ with shares as (
             when chosen.item is not null then 'adaptive'
             else 'published'
         end as status
-    from {{ ref('anchor_items') }} as anchors
-    inner join {{ ref('trend_cohorts') }} as cohorts using (subject, grade, scale_id)
+    from anchors
+    inner join {{ ref('est_trend_cohorts') }} as cohorts using (subject, grade, scale_id)
     inner join {{ ref('item_statistics') }} as statistics using (subject, grade, item, year)
-    left join {{ ref('items_chosen_by_answers') }} as chosen using (cohort_id, item)
+    left join {{ ref('est_items_chosen_by_answers') }} as chosen using (cohort_id, item)
 )
 
 select

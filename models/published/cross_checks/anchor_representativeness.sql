@@ -1,15 +1,13 @@
-{{ per_release() }}
-
 with effects as (
     select
         subject,
         grade,
         unnest(representativeness, recursive := true)  -- noqa: AL03
-    from {{ ref('probability_fits') }}
+    from {{ ref('est_probability_fits') }}
 ),
 
 adaptive as (
-    select distinct cohort_id from {{ ref('items_chosen_by_answers') }}
+    select distinct cohort_id from {{ ref('est_items_chosen_by_answers') }}
 ),
 
 judged as (
@@ -29,10 +27,10 @@ judged as (
             when effects.estimate is null or others.is_hidden then 'suppressed'
             else {{ regression_status('effects') }}
         end as status
-    from {{ ref('trend_cohorts') }} as cohorts
+    from {{ ref('est_trend_cohorts') }} as cohorts
     left join effects using (subject, grade, year)
-    left join {{ ref('protected_forms') }} as protected using (cohort_id)
-    left join {{ ref('counted_sets') }} as others
+    left join {{ ref('sdc_protected_forms') }} as protected using (cohort_id)
+    left join {{ ref('sdc_counted_sets') }} as others
         on cohorts.cohort_id = others.cohort_id and others.kind = 'compared with the anchor pupils'
 )
 

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('result_gate') }}
+-- depends_on: {{ ref('qa_result_gate') }}
 
 select
     cohorts.subject,
@@ -9,4 +8,4 @@ select
     if(cohorts.withheld_because is null, cohorts.scale_mean + cohorts.scale_sd * left_out.mean, null) as estimate,
     coalesce(cohorts.withheld_because, 'published') as status
 from {{ linked('left_out') }} as left_out
-inner join {{ ref('trend_cohorts') }} as cohorts on left_out.cohort_id = cohorts.cohort_id
+inner join {{ ref('est_trend_cohorts') }} as cohorts on left_out.cohort_id = cohorts.cohort_id

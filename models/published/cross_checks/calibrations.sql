@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('result_gate') }}
+-- depends_on: {{ ref('qa_result_gate') }}
 
 select
     scales.subject,
@@ -12,5 +11,5 @@ select
     fits.largest_gradient,
     if(fits.has_converged, 'converged', 'not_converged') as status
 from {{ linked('fits') }} as fits
-inner join {{ ref('scales') }} as scales on fits.scale_id = scales.scale_id
-left join {{ ref('trend_cohorts') }} as cohorts on fits.cohort_id = cohorts.cohort_id
+inner join {{ ref('tidy_scales') }} as scales on fits.scale_id = scales.scale_id
+left join {{ ref('est_trend_cohorts') }} as cohorts on fits.cohort_id = cohorts.cohort_id

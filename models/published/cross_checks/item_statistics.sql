@@ -1,10 +1,8 @@
-{{ per_release() }}
-
 with fits as (
     select
         cohort_id,
         unnest(items, recursive := true)  -- noqa: AL03
-    from {{ ref('cohort_fits') }}
+    from {{ ref('est_cohort_fits') }}
 ),
 
 -- The anchors' shares, less probability_trends, are the answers of those who are not anchor pupils.
@@ -12,11 +10,11 @@ differences as (
     select
         sets.cohort_id,
         unnest(trend.effect['left_out_items']) as item
-    from {{ ref('probability_fits') }} as fits
+    from {{ ref('est_probability_fits') }} as fits
     cross join unnest(fits.trend) as trend (effect)
-    inner join {{ ref('trend_cohorts') }} as cohorts
+    inner join {{ ref('est_trend_cohorts') }} as cohorts
         on fits.subject = cohorts.subject and fits.grade = cohorts.grade and trend.effect['year'] = cohorts.year
-    inner join {{ ref('counted_sets') }} as sets on cohorts.cohort_id = sets.cohort_id
+    inner join {{ ref('sdc_counted_sets') }} as sets on cohorts.cohort_id = sets.cohort_id
     where sets.kind = 'left out of the anchor pupils' and sets.is_hidden
 )
 
@@ -40,9 +38,9 @@ select
         when excluded.item is not null then excluded.reason
         when sets.is_hidden or differences.item is not null then 'too close to another published set of pupils'
     end as reason
-from {{ ref('cohort_items') }} as cohort_items
-inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
-inner join {{ ref('counted_sets') }} as sets using (cohort_id, item)
+from {{ ref('tidy_cohort_items') }} as cohort_items
+inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)
+inner join {{ ref('sdc_counted_sets') }} as sets using (cohort_id, item)
 left join fits using (cohort_id, item)
-left join {{ ref('excluded_items') }} as excluded using (cohort_id, item)
+left join {{ linked('excluded') }} as excluded using (cohort_id, item)
 left join differences using (cohort_id, item)

@@ -1,11 +1,10 @@
-{{ per_release() }}
--- depends_on: {{ ref('result_gate') }}
+-- depends_on: {{ ref('qa_result_gate') }}
 
 with wanted as (
     select
         *,
         unnest(['fcip', 'concurrent', 'fixed_population', 'last_year_freed', '2pl_normal']) as method
-    from {{ ref('trend_cohorts') }}
+    from {{ ref('est_trend_cohorts') }}
 )
 
 select

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('result_gate') }}
+-- depends_on: {{ ref('qa_result_gate') }}
 
 select
     cohorts.subject,
@@ -16,4 +15,4 @@ select
         null
     ) as evidence
 from {{ linked('choices') }} as choices
-inner join {{ ref('trend_cohorts') }} as cohorts on choices.cohort_id = cohorts.cohort_id
+inner join {{ ref('est_trend_cohorts') }} as cohorts on choices.cohort_id = cohorts.cohort_id

@@ -3,6 +3,8 @@ models:
     description: >
       Is there a trend without any item response model? Anchor pupils' share of the points on anchor items (those that
       recur), against the reference year, with item fixed effects. One row per series and year.
+    config: {meta: {key: [subject, grade, year]}}
+    data_tests: [unique_key]
     columns:
       - &subject {name: subject, data_type: varchar, description: The subject of the series.}
       - &grade {name: grade, data_type: varchar, description: The grade of the series.}
@@ -41,6 +43,8 @@ models:
     description: >
       Are the anchor pupils like the others? Their share of the points against the others', on the items that are not
       anchors and that both answered, with item fixed effects. One row per series and year.
+    config: {meta: {key: [subject, grade, year]}}
+    data_tests: [unique_key]
     columns:
       - *subject
       - *grade
@@ -64,6 +68,8 @@ models:
 
   - name: anchor_item_trends
     description: Do the anchors move together? One row per series, anchor item and year in which it was answered.
+    config: {meta: {key: [subject, grade, item, year]}}
+    data_tests: [unique_key]
     columns:
       - *subject
       - *grade
@@ -84,13 +90,13 @@ unit_tests:
     given:
       - input: ref('anchor_items')
         rows: [{subject: s, grade: g, scale_id: old, item: a}, {subject: s, grade: g, scale_id: new, item: a}]
-      - input: ref('trend_cohorts')
+      - input: ref('est_trend_cohorts')
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, year::varchar as cohort_id, year, scale_id, base_year, 10 as min_group_size
           from (values (1, 'old', 1), (2, 'old', 1), (3, 'old', 1), (4, 'new', 4), (5, 'new', 4))
               as years (year, scale_id, base_year)
-      - input: ref('items_chosen_by_answers')
+      - input: ref('est_items_chosen_by_answers')
         format: sql
         rows: select '5' as cohort_id, 'a' as item
       - input: ref('item_statistics')
@@ -116,18 +122,18 @@ unit_tests:
   - name: a_trend_year_says_why_it_lacks_a_figure_or_a_two_way_error
     model: probability_trends
     given:
-      - input: ref('protected_forms')
+      - input: ref('sdc_protected_forms')
         rows: []
-      - input: ref('trend_cohorts')
+      - input: ref('est_trend_cohorts')
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, year, 1 as base_year, 10 as min_group_size, null::varchar as withheld_because,
               year::varchar as cohort_id
           from range(1, 7) as years (year)
-      - input: ref('items_chosen_by_answers')
+      - input: ref('est_items_chosen_by_answers')
         format: sql
         rows: select '5' as cohort_id, 'a' as item
-      - input: ref('probability_fits')
+      - input: ref('est_probability_fits')
         format: sql
         rows: >
           select 's' as subject, 'g' as grade, list(effects) as trend

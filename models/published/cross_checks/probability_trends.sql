@@ -1,15 +1,13 @@
-{{ per_release() }}
-
 with effects as (
     select
         subject,
         grade,
         unnest(trend, recursive := true)  -- noqa: AL03
-    from {{ ref('probability_fits') }}
+    from {{ ref('est_probability_fits') }}
 ),
 
 adaptive as (
-    select distinct cohort_id from {{ ref('items_chosen_by_answers') }}
+    select distinct cohort_id from {{ ref('est_items_chosen_by_answers') }}
 ),
 
 judged as (
@@ -29,8 +27,8 @@ judged as (
             when effects.reference_year = cohorts.year then 'reference'
             else {{ regression_status('effects') }}
         end as status
-    from {{ ref('trend_cohorts') }} as cohorts
-    left join {{ ref('protected_forms') }} as protected using (cohort_id)
+    from {{ ref('est_trend_cohorts') }} as cohorts
+    left join {{ ref('sdc_protected_forms') }} as protected using (cohort_id)
     left join effects using (subject, grade, year)
 )
 

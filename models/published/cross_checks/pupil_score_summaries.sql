@@ -1,5 +1,3 @@
-{{ per_release() }}
-
 with groups as (
     select
         groups.subject,
@@ -12,12 +10,12 @@ with groups as (
         coalesce(level_cuts.cuts, list_sort(cohorts.levels), [null, null]) as cuts,
         summaries.* exclude (cohort_id, input_key, group_type, group_value),  -- noqa: RF02
         groups.is_hidden or (summaries.pupil_count < groups.min_group_size) is true as is_hidden,
-        levels.is_hidden as hides_levels
-    from {{ ref('reported_groups') }} as groups
-    inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
-    left join {{ ref('level_cuts') }} as level_cuts using (scale_id)
-    left join {{ ref('group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
-    inner join {{ ref('reported_levels') }} as levels using (cohort_id, group_type, group_value)
+        hidden.cohort_id is not null as hides_levels
+    from {{ ref('sdc_reported_groups') }} as groups
+    inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)
+    left join {{ ref('est_level_cuts') }} as level_cuts using (scale_id)
+    left join {{ ref('est_group_score_summaries') }} as summaries using (cohort_id, group_type, group_value)
+    left join {{ ref('sdc_hidden_levels') }} as hidden using (cohort_id, group_type, group_value)
 ),
 
 statistics as (
@@ -52,8 +50,4 @@ statistics_to_show as (
     from statistics
 )
 
-{{ disclosed(
-    'statistics_to_show',
-    keys=['subject', 'grade', 'year', 'group_type', 'group_value', 'statistic'],
-    labels=['base_year', 'lower_cut', 'upper_cut']
-) }}
+{{ disclosed('statistics_to_show', labels=['base_year', 'lower_cut', 'upper_cut']) }}

@@ -1,7 +1,5 @@
-{{ per_release() }}
-
 with reported as (
-    select * from {{ ref('reported_means') }}
+    select * from {{ ref('tidy_reported_means') }}
 ),
 
 compared as (

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('revision_gate') }}
+-- depends_on: {{ ref('rel_revision_gate') }}
 
 with responses as (
     select
@@ -9,23 +8,28 @@ with responses as (
         sum(sets.pupil_count) over one_item as all_years_count,
         sets.is_hidden as is_first_year_hidden,
         bool_or(sets.is_hidden and sets.pupil_count >= cohorts.min_group_size) over one_item as is_any_year_hidden
-    from {{ ref('counted_sets') }} as sets
-    inner join {{ ref('trend_cohorts') }} as cohorts using (cohort_id)
+    from {{ ref('sdc_counted_sets') }} as sets
+    inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)
     window one_item as (partition by cohorts.scale_id, sets.item)
 ),
 
 proposed_parameters as (
     select
-        draft.*,
+        steps.*,
+        whole.subject,
+        whole.grade,
+        whole.year as first_year,
+        cohorts.base_year,
         'published' as status,
-        (if(draft.method = 'fcip', responses.first_year_count, responses.all_years_count) < whole.min_group_size)
+        (if(steps.method = 'fcip', responses.first_year_count, responses.all_years_count) < whole.min_group_size)
         is true as has_too_few,
         has_too_few
-        or if(draft.method = 'fcip', responses.is_first_year_hidden, responses.is_any_year_hidden) is true as is_hidden,
-        whole.is_provisional or draft.method <> 'fcip' as is_provisional
-    from {{ ref('draft_item_parameters') }} as draft
-    inner join {{ ref('reported_groups') }} as whole on draft.cohort_id = whole.cohort_id and whole.group_type = 'all'
-    left join responses on draft.cohort_id = responses.cohort_id and draft.item = responses.item
+        or if(steps.method = 'fcip', responses.is_first_year_hidden, responses.is_any_year_hidden) is true as is_hidden,
+        whole.is_provisional or steps.method <> 'fcip' as is_provisional
+    from {{ linked('steps') }} as steps
+    inner join {{ ref('cohorts') }} as cohorts on steps.cohort_id = cohorts.cohort_id
+    inner join {{ ref('sdc_reported_groups') }} as whole on steps.cohort_id = whole.cohort_id and whole.group_type = 'all'
+    left join responses on steps.cohort_id = responses.cohort_id and steps.item = responses.item
 )
 
 -- Final rows may come from a release that had no column for guessing.
@@ -33,7 +37,6 @@ select * replace (if(status = 'published', coalesce(guessing, 0), null) as guess
 from (
     {{ disclosed(
         'proposed_parameters',
-        keys=['subject', 'grade', 'base_year', 'method', 'item', 'first_year', 'step'],
         labels=['model', 'lowest_score'],
         current=['is_provisional'],
         carried=is_frozen(['first_year']) ~ " and released.status = 'published' and not proposed.has_too_few"

@@ -1,9 +1,9 @@
-# `dimensions` identify a row: they match it with the last release's, and shape the JSON-stat and SDMX-CSV files.
+# A `key` matches a row with the last release's. A cube's also shapes its JSON-stat and SDMX-CSV files.
 models:
   - name: scale_trends
     description: The mean and spread of achievement, in scale points. One row per series, year and group.
-    config:
-      meta: {dimensions: [subject, grade, year, group_type, group_value]}
+    config: {meta: {key: [subject, grade, year, group_type, group_value], is_cube: true}}
+    data_tests: [unique_key, hides_small_groups]
     columns:
       - &subject {name: subject, data_type: varchar, description: The subject tested.}
       - &grade {name: grade, data_type: varchar, description: The grade tested.}
@@ -46,8 +46,8 @@ models:
 
   - name: scale_changes
     description: The change in the mean between two years, with its own error. One row per series, pair of years and group.
-    config:
-      meta: {dimensions: [subject, grade, from_year, to_year, group_type, group_value]}
+    config: {meta: {key: [subject, grade, from_year, to_year, group_type, group_value], is_cube: true}}
+    data_tests: [unique_key, {hides_small_groups: {arguments: {year: to_year}}}]
     columns:
       - *subject
       - *grade
@@ -71,8 +71,8 @@ models:
 
   - name: percentile_trends
     description: Percentiles of the population, in scale points. One row per series, year, group and percentile.
-    config:
-      meta: {dimensions: [subject, grade, year, group_type, group_value, percentile]}
+    config: {meta: {key: [subject, grade, year, group_type, group_value, percentile], is_cube: true}}
+    data_tests: [unique_key, hides_small_groups]
     columns:
       - *subject
       - *grade
@@ -91,8 +91,8 @@ models:
 
   - name: level_shares
     description: The share of the population at each level. One row per series, year, group and level.
-    config:
-      meta: {dimensions: [subject, grade, year, group_type, group_value, level]}
+    config: {meta: {key: [subject, grade, year, group_type, group_value, level], is_cube: true}}
+    data_tests: [unique_key, hides_small_groups]
     columns:
       - *subject
       - *grade
@@ -115,8 +115,8 @@ models:
     description: >
       How far a group's mean is from the whole cohort's. One row per series, year and group; a grouping with two values
       has a single row, for one against the other.
-    config:
-      meta: {dimensions: [subject, grade, year, group_type, group_value]}
+    config: {meta: {key: [subject, grade, year, group_type, group_value], is_cube: true}}
+    data_tests: [unique_key, hides_small_groups]
     columns:
       - *subject
       - *grade
@@ -135,8 +135,8 @@ models:
 
   - name: participation
     description: How many pupils took part, were exempt and were absent. One row per series, year and group.
-    config:
-      meta: {dimensions: [subject, grade, year, group_type, group_value]}
+    config: {meta: {key: [subject, grade, year, group_type, group_value], is_cube: true}}
+    data_tests: [unique_key]
     columns:
       - *subject
       - *grade
@@ -161,6 +161,8 @@ models:
     description: >
       The item bank, in the logistic metric (D = 1) with the base year at mean 0 and SD 1. One row per series, method,
       item, first year and step. The fcip rows are frozen with their first year.
+    config: {meta: {key: [subject, grade, base_year, method, item, first_year, step]}}
+    data_tests: [unique_key]
     columns:
       - *subject
       - *grade

@@ -1,5 +1,3 @@
-{{ per_release() }}
-
 with pairs as (
     {% for metric, score in [('raw', 'raw_score'), ('theta', 'theta')] %}
         select
@@ -54,7 +52,7 @@ latent_tests as (
         fits.fit.latent.gain as estimate,
         fits.fit.latent.standard_error,
         fits.fit.latent.sd
-    from {{ ref('pre_post_fits') }} as fits
+    from {{ ref('est_pre_post_fits') }} as fits
     inner join paired_tests on fits.scale_id = paired_tests.scale_id and paired_tests.metric = 'raw'
 ),
 
@@ -78,7 +76,7 @@ shown as (
         tests.gain_correlation,
         tests.estimate / nullif(tests.standard_error, 0) as t,
         anchorline_t_critical(tests.degrees_of_freedom) * tests.standard_error as half_width
-    from {{ ref('pre_post_occasions') }} as occasions
+    from {{ ref('est_pre_post_occasions') }} as occasions
     cross join (values ('raw'), ('theta'), ('latent')) as metrics (metric)
     left join tests
         on

@@ -1,8 +1,7 @@
-{{ per_release() }}
--- depends_on: {{ ref('pre_post_gate') }}
+-- depends_on: {{ ref('qa_pre_post_gate') }}
 
 with items as (
-    select * from {{ ref('pre_post_fitted_items') }}
+    select * from {{ ref('est_pre_post_fitted_items') }}
 ),
 
 -- Held anchors would be equally hard by construction, so each occasion's own difficulties are shifted instead.
@@ -26,7 +25,7 @@ factor_values as (
         shifted.factors[named.factor] as label,
         try_cast(shifted.factors[named.factor] as double) as amount
     from shifted
-    inner join {{ ref('series_settings') }} as settings
+    inner join {{ ref('adm_series') }} as settings
         on shifted.subject = settings.subject and shifted.grade = settings.grade
     cross join unnest(settings.complexity_factors) as named (factor)
 ),

@@ -1,11 +1,9 @@
-{{ per_release() }}
-
 with shown as (
     select
         scale_id,
         variable,
         unnest(pupils, recursive := true)  -- noqa: AL03
-    from {{ ref('protected_bins') }}
+    from {{ ref('sdc_protected_bins') }}
 ),
 
 bins as (
@@ -18,7 +16,7 @@ bins as (
         weighted_avg(pupils.raw_score, pupils.weight) as raw_mean,
         weighted_avg(pupils.theta, pupils.weight) as theta_mean
     from shown
-    inner join {{ ref('binned_pupils') }} as pupils using (scale_id, variable, number)
+    inner join {{ ref('est_binned_pupils') }} as pupils using (scale_id, variable, number)
     group by pupils.subject, pupils.grade, variable, shown.bin
 )
 

@@ -1,11 +1,10 @@
-{{ per_release() }}
--- depends_on: {{ ref('pre_post_gate') }}
+-- depends_on: {{ ref('qa_pre_post_gate') }}
 
 with correlated as (
     select
         *,
         corr(pre_difficulty, post_difficulty) over (partition by scale_id) as correlation
-    from {{ ref('pre_post_anchors') }}
+    from {{ ref('est_pre_post_anchors') }}
 )
 
 select

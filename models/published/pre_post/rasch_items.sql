@@ -1,8 +1,7 @@
-{{ per_release() }}
--- depends_on: {{ ref('pre_post_gate') }}
+-- depends_on: {{ ref('qa_pre_post_gate') }}
 
 with items as (
-    select * replace (if(is_reference, null, displacement) as displacement) from {{ ref('pre_post_fitted_items') }}
+    select * replace (if(is_reference, null, displacement) as displacement) from {{ ref('est_pre_post_fitted_items') }}
 )
 
 select

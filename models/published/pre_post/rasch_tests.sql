@@ -1,5 +1,3 @@
-{{ per_release() }}
-
 with pupils as (
     select
         scale_id,
@@ -9,7 +7,7 @@ with pupils as (
         weighted_avg(theta, weight) as mean_theta,
         greatest(weighted_avg(theta ** 2, weight) - weighted_avg(theta, weight) ** 2, 0) as variance,
         weighted_avg(standard_error ** 2, weight) as error_variance
-    from {{ ref('described_pupils') }}
+    from {{ ref('est_described_pupils') }}
     group by all
 ),
 
@@ -19,7 +17,7 @@ items as (
         occasion,
         count(*)::integer as item_count,
         avg(measure) as mean_difficulty
-    from {{ ref('pre_post_fitted_items') }}
+    from {{ ref('est_pre_post_fitted_items') }}
     where not is_extreme
     group by all
 )
@@ -45,6 +43,6 @@ select
         when pupils.mean_theta is not null then 'on_target'
     end as targeting,
     if(pupils.pupil_count is null, 'suppressed', 'published') as status
-from {{ ref('pre_post_occasions') }} as occasions
+from {{ ref('est_pre_post_occasions') }} as occasions
 left join pupils on occasions.scale_id = pupils.scale_id and occasions.occasion = pupils.occasion
 left join items on occasions.scale_id = items.scale_id and occasions.occasion = items.occasion

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('pre_post_gate') }}
+-- depends_on: {{ ref('qa_pre_post_gate') }}
 
 with conversions as (
     select
@@ -7,7 +6,7 @@ with conversions as (
         grade,
         occasion,
         unnest(calibrated_conversions, recursive := true)  -- noqa: AL03
-    from {{ ref('pre_post_occasions') }}
+    from {{ ref('est_pre_post_occasions') }}
 )
 
 select

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('revision_gate') }}
+-- depends_on: {{ ref('rel_revision_gate') }}
 
 with earlier as (
     select unnest(anchorline_earlier_releases(), recursive := true)
@@ -11,11 +11,11 @@ select
     timezone('UTC', now()) as released_at,
     reason,
     (
-        select count(*)::integer from {{ ref('moved_figures') }} as moved
+        select count(*)::integer from {{ ref('rel_moved_figures') }} as moved
         where not moved.is_stale
     ) as revised_figures,
     format_version,
     versions,
     anchorline_public_settings(settings) as settings
-from {{ ref('release_plan') }}
+from {{ ref('rel_plan') }}
 where is_due

@@ -1,5 +1,4 @@
-{{ per_release() }}
--- depends_on: {{ ref('revision_gate') }}
+-- depends_on: {{ ref('rel_revision_gate') }}
 
 with revisions as (
     select * from {{ released('revisions') }}
@@ -8,8 +7,8 @@ with revisions as (
         moved.* exclude (is_stale),  -- noqa: RF02
         plan.release_id,
         plan.reason
-    from {{ ref('moved_figures') }} as moved
-    cross join {{ ref('release_plan') }} as plan
+    from {{ ref('rel_moved_figures') }} as moved
+    cross join {{ ref('rel_plan') }} as plan
     where not moved.is_stale
 ),
 
@@ -20,7 +19,7 @@ screened as (
         -- A withdrawn figure's old value is shown only if its whole group is gone.
         groups.is_hidden or (groups.is_hidden is not null and revisions.new_value is null) as hides_values
     from revisions
-    left join {{ ref('reported_groups') }} as groups using (subject, grade, year, group_type, group_value)
+    left join {{ ref('sdc_reported_groups') }} as groups using (subject, grade, year, group_type, group_value)
 )
 
 select

@@ -1,4 +1,4 @@
-"""Reads item parameters from elsewhere into slopes and intercepts with D = 1, as `numerics.item_models.items` defines them."""
+"""Reads item parameters from elsewhere into slopes and intercepts with D = 1, as `Items` holds them."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise

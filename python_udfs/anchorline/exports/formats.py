@@ -5,7 +5,7 @@ import hashlib
 import mmap
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -75,8 +75,25 @@ def _damage_as_unreadable(*library_errors: type[Exception]) -> Iterator[None]:
         ) from None
 
 
-def _as_text(values: pa.Array) -> Column:
+def sheet_of(source: str, names: list[str], batches: Iterable[pa.RecordBatch]) -> Sheet:
+    """Typed rows as the text that a file would hold. Rows count as lines."""
+    header.check_width(len(names))
+    pieces = [[Column.constant("", 0)] for _ in names]
+    for batch in batches:
+        for so_far, values in zip(pieces, batch.columns, strict=True):
+            so_far.append(as_text(values))
+    columns = [Column.joined(column[1:] or column) for column in pieces]
+    return Sheet(source, names, columns, np.arange(1, len(columns[0].codes) + 1 if columns else 1, dtype=np.int32))
+
+
+def rows_at_a_time(column_count: int) -> int:
+    return max(1000, 2**23 // max(1, column_count))
+
+
+def as_text(values: pa.Array) -> Column:
     if pa.types.is_dictionary(values.type):
+        if not values.null_count:
+            return as_text(values.dictionary)[values.indices.to_numpy()]
         values = values.dictionary_decode()
     if pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
         values = values.cast(pa.int8())
@@ -98,15 +115,9 @@ def _read_parquet(path: Path, source: str) -> Sheet:
 
     with pyarrow.parquet.ParquetFile(path) as file:
         names = file.schema_arrow.names
-        header.check_width(len(names))
         # Sparse scores pack far better in Parquet than as text, so a cell counts as an eighth of a byte.
         limits.check_unpacked_size(path, file.metadata.num_rows * len(names) // 8)
-        pieces = [[Column.constant("", 0)] for _ in names]
-        for batch in file.iter_batches(max(1000, 2**23 // max(1, len(names))), use_threads=False):
-            for so_far, values in zip(pieces, batch.columns, strict=True):
-                so_far.append(_as_text(values))
-        columns = [Column.joined(column[1:] or column) for column in pieces]
-        return Sheet(source, names, columns, np.arange(1, file.metadata.num_rows + 1, dtype=np.int32))
+        return sheet_of(source, names, file.iter_batches(rows_at_a_time(len(names)), use_threads=False))
 
 
 def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:

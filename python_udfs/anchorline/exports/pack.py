@@ -1,6 +1,7 @@
 """Packs a cohort: who took part, on which form, with which scores and background."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -28,15 +29,17 @@ def roles_of(everyone: Pupils, unused_items: Collection[str]) -> Indices:
     return np.select([_is_exempt(everyone), has_score(used_cells, axis=0)], [EXEMPT, TOOK_PART], ABSENT)
 
 
-def pack(delivered: Pupils, roles: Indices, settings: SeriesSettings, has_ids: bool) -> dict[str, Any]:
-    """A pupil whose role is negative is left out altogether."""
+def pack(
+    delivered: Pupils, roles: Indices, settings: SeriesSettings, has_ids: bool, has_all_rows: bool
+) -> dict[str, Any]:
+    """A pupil whose role is negative is left out. With `has_all_rows`, an item that has no row was not given."""
     admitted = np.flatnonzero(roles >= 0)
     everyone, roles = delivered if len(admitted) == len(delivered) else delivered[admitted], roles[admitted]
     cell_ids, cells = _background_cells(everyone, roles)
 
     rows = np.flatnonzero(roles == TOOK_PART)
     rows = rows[_canonical_order(everyone, rows, cell_ids, has_ids)]
-    by_form = _forms(everyone, rows, settings)
+    by_form = _forms(everyone, rows, settings.form_assignment, None if has_all_rows else settings.blanks)
     rows = np.concatenate([rows[:0], *(members for _, members, _ in by_form)])
     pupils = everyone[rows]
 
@@ -46,7 +49,7 @@ def pack(delivered: Pupils, roles: Indices, settings: SeriesSettings, has_ids: b
     forms = []
     for (name, _, is_form_adaptive), span in zip(by_form, spans, strict=True):
         cells_of_form, own_weights = of_pupils(pupils.cells, span), None if weights is None else weights[span]
-        pack_form = pack_adaptive_form if is_form_adaptive else pack_fixed_form
+        pack_form = pack_adaptive_form if is_form_adaptive else partial(pack_fixed_form, has_all_rows=has_all_rows)
         form, totals = pack_form(cells_of_form, pupils.items, own_weights, settings.blanks)
         forms.append((form | {"form": name, "weights": own_weights}, totals))
     roll = np.r_[rows, np.flatnonzero(roles != TOOK_PART)]
@@ -132,13 +135,13 @@ def _background_cells(pupils: Pupils, roles: Indices) -> tuple[Indices, dict[str
     return cell_ids, cells
 
 
-def _forms(pupils: Pupils, rows: Indices, settings: SeriesSettings) -> list[tuple[str, Indices, bool]]:
+def _forms(pupils: Pupils, rows: Indices, assignment: str, blanks: str | None) -> list[tuple[str, Indices, bool]]:
     """The name and the rows of each form, and whether it is adaptive: stated ones by name, then others by size."""
 
     def adapts(members: Indices) -> bool:
-        if settings.form_assignment != "auto":
-            return settings.form_assignment == "adaptive"
-        return is_adaptive(as_array(of_pupils(pupils.cells, some_of(members))) >= NOT_REACHED, settings.blanks)
+        if assignment != "auto":
+            return assignment == "adaptive"
+        return is_adaptive(as_array(of_pupils(pupils.cells, some_of(members))) >= NOT_REACHED, blanks)
 
     stated = _one_spelling(pupils.named.get("form") or Column.constant("", len(pupils)))
     forms = []

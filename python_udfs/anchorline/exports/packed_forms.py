@@ -1,4 +1,4 @@
-"""A form as `packed_cohorts` holds it, and the totals of each of its items."""
+"""A form as `tidy_packed_cohorts` holds it, and the totals of each of its items."""
 
 from typing import Any
 
@@ -16,11 +16,12 @@ Weights = NDArray[np.float64] | None
 Packed = tuple[dict[str, Any], list[dict[str, Any]]]
 
 
-def pack_fixed_form(cells: Cells, items: list[str], weights: Weights, blanks: str | None) -> Packed:
+def pack_fixed_form(cells: Cells, items: list[str], weights: Weights, blanks: str | None, has_all_rows: bool) -> Packed:
     in_form = np.flatnonzero(has_score(cells, axis=1))
     cells = as_array(cells[in_form])
     blank_counts = np.zeros(len(cells), int)
     if cells.min() < NOT_REACHED:
+        cells = np.where(cells == EMPTY, NOT_ADMINISTERED, cells) if has_all_rows else cells
         blank_counts = np.count_nonzero(cells <= BLANK, axis=1)
         cells = _decided(cells, blanks)
     totals = []

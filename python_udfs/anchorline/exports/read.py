@@ -1,5 +1,6 @@
 """Reads one export, stages its parts, and says what is in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,11 @@ def read_export(path: Path, file: str, settings: Settings, staged: Path) -> Cont
             return Contents(passed_over=[file])
         contents.problems.append(unreadable.problem(file))
         return contents
+    return stage_sheets(sheets, file, settings, staged, contents)
+
+
+def stage_sheets(sheets: Iterable[Sheet], file: str, settings: Settings, staged: Path, contents: Contents) -> Contents:
+    """Where every way in meets: a file, a warehouse table and a table macro's rows."""
     for sheet in sheets:
         try:
             _stage(tidied(sheet), file, settings, staged, contents)

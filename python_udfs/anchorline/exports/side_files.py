@@ -51,7 +51,7 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
     def read(file: str, reader: Callable[..., Rows], *arguments: Any) -> Rows:
         path = study.folder / file
         try:
-            record = {"file": file, "fingerprint": formats.fingerprint(path), "bytes": path.stat().st_size}
+            record = {"file": file, "fingerprint": formats.fingerprint(path)}
             found.files += [record] * (record not in found.files)
             return reader(path, *arguments, found.problems)
         except Unreadable as unreadable:

@@ -40,13 +40,13 @@ def parse_settings(text: str) -> Settings:
             place = ("series", number)
             settings.overridden([override])
     except ValidationError as invalid:
-        raise Refusal(*(_explain(place, error) for error in invalid.errors())) from None
+        raise Refusal(*(explain("anchorline.yml", place, error) for error in invalid.errors())) from None
     return settings
 
 
-def _explain(place: tuple[Any, ...], error: Any) -> str:
+def explain(source: str, place: tuple[Any, ...], error: Any) -> str:
     steps = [f"entry {step + 1}" if isinstance(step, int) else f"`{step}`" for step in (*place, *error["loc"])]
-    where = ", ".join(["anchorline.yml", *steps])
+    where = ", ".join([source, *steps])
     if error["type"] == "value_error":
         return f"{where}: {error['ctx']['error']}"
     if error["type"] == "missing":
@@ -57,5 +57,5 @@ def _explain(place: tuple[Any, ...], error: Any) -> str:
 
 @lru_cache(maxsize=4)
 def from_json(text: str) -> Settings:
-    """The settings as the model `study_settings` holds them."""
+    """The settings as the model `stg_study` holds them."""
     return Settings.model_validate_json(text)

@@ -1,9 +1,10 @@
 """Turns a Python function into the DuckDB Arrow UDF `anchorline_<name>`."""
 
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from inspect import signature
+from functools import cache, partial
+from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
 import duckdb
@@ -15,10 +16,22 @@ from anchorline.udfs.workers import run_rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+ANY = "any"
+STEP = "struct(message varchar, has_failed boolean)"  # for the macro `run_step`
+
 
 @cache
 def _empty_database() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1})
+
+
+@cache
+def arrow_type(sql_type: str) -> pa.DataType:
+    with _empty_database().cursor() as cursor:
+        return cursor.sql(f"select null::{sql_type}").to_arrow_table().schema[0].type
+
+
+_sql_type = cache(duckdb.sqltype)
 
 
 @dataclass(frozen=True)
@@ -27,30 +40,27 @@ class Udf:
     arguments: tuple[str, ...]
     returns: str
     is_vectorised: bool
-    scheduler: Callable[[], str | None]
-
-    @cached_property
-    def _arrow_type(self) -> pa.DataType:
-        with _empty_database().cursor() as cursor:
-            return cursor.sql(f"select null::{self.returns}").to_arrow_table().schema[0].type
-
-    def _call(self, *columns: pa.ChunkedArray) -> pa.Array:
-        if self.is_vectorised:
-            return pa.array(self.function(*columns), self._arrow_type, from_pandas=True)
-        rows = [[from_arrow(cell) for cell in row] for row in zip(*columns, strict=True)] if columns else [[]]
-        results = run_rows(self.function, rows, self.scheduler())
-        return pa.concat_arrays([to_arrow(result, self._arrow_type) for result in results])
+    scheduler: Callable[[list[Any]], str | None]
+    with_connection: bool
 
     def register(self, connection: duckdb.DuckDBPyConnection) -> None:
-        def call(*columns: pa.ChunkedArray) -> pa.Array:
-            return self._call(*columns)
+        owner = weakref.ref(connection)  # Its own function must not keep it open.
 
-        call.__signature__ = signature(self.function)  # type: ignore[attr-defined]
+        def call(*columns: pa.ChunkedArray) -> pa.Array:
+            function = partial(self.function, owner()) if self.with_connection else self.function
+            if self.is_vectorised:
+                return pa.array(function(*columns), arrow_type(self.returns), from_pandas=True)
+            rows = [[from_arrow(cell) for cell in row] for row in zip(*columns, strict=True)] if columns else [[]]
+            results = run_rows(function, rows, self.scheduler(rows[0]))
+            return pa.concat_arrays([to_arrow(result, arrow_type(self.returns)) for result in results])
+
+        parameters = [Parameter(f"_{number}", Parameter.POSITIONAL_ONLY) for number in range(len(self.arguments))]
+        call.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         connection.create_function(
             f"anchorline_{self.function.__name__}",
             call,
-            [duckdb.sqltype(argument) for argument in self.arguments],
-            duckdb.sqltype(self.returns),
+            None if ANY in self.arguments else list(map(_sql_type, self.arguments)),
+            _sql_type(self.returns),
             type=PythonUDFType.ARROW,
             null_handling=FunctionNullHandling.SPECIAL,
             # Otherwise DuckDB may repeat a call for each use of its result, or make it while planning.
@@ -62,17 +72,21 @@ DECLARED: list[Udf] = []
 
 
 def udf(
-    *arguments: str, returns: str, vectorised: bool = False, scheduler: Callable[[], str | None] = lambda: None
+    *arguments: str,
+    returns: str,
+    vectorised: bool = False,
+    scheduler: Callable[[list[Any]], str | None] = lambda row: None,
+    with_connection: bool = False,
 ) -> Callable[[Function], Function]:
     """Declare a SQL function by its DuckDB types.
 
     The function is called once a row, rows in parallel, with values as `convert` describes: on the Dask
-    cluster whose address `scheduler` gives, if any.
+    cluster whose address `scheduler` finds in the first row, if any.
     A vectorised function gets and returns whole columns instead. One without arguments serves a single row only.
     """
 
     def declare(function: Function) -> Function:
-        DECLARED.append(Udf(function, arguments, returns, vectorised, scheduler))
+        DECLARED.append(Udf(function, arguments, returns, vectorised, scheduler, with_connection))
         return function
 
     return declare

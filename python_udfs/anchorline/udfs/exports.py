@@ -2,11 +2,13 @@
 
 import os
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
-from anchorline.exports import listing, read, side_files
+from anchorline.exports import formats, listing, read, side_files
 from anchorline.exports.pack import pack, roles_of
 from anchorline.exports.part import Part
 from anchorline.exports.problems import Unreadable
@@ -26,7 +28,7 @@ _PARTS = rows(
 _TALLIES = rows(
     "part integer, item varchar, text varchar, max_score varchar, response_count integer, first_line integer"
 )
-_CONTENTS = f"""struct(
+CONTENTS = f"""struct(
     fingerprint varchar, headers varchar[], passed_over varchar[],
     parts {_PARTS}, tallies {_TALLIES}, problems {_PROBLEMS}
 )"""
@@ -37,7 +39,7 @@ _REGISTER = rows(
 _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, group_value varchar, mean double")
 _BANK = rows(f"{_SERIES}, item varchar, base_year integer, first_year integer, {PARAMETERS}")
 _SIDE_FILES = f"""struct(
-    files {rows("file varchar, fingerprint varchar, bytes bigint")},
+    files {rows("file varchar, fingerprint varchar")},
     items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}, passed_over varchar[]
 )"""
 _PACKED_FIELDS = {
@@ -66,30 +68,40 @@ _PACKED_FIELDS = {
 }
 
 
-@udf("varchar", returns="varchar")
-def place_for_table_copy(contents_key: str) -> str | None:
-    path = listing.place_for_table_copy(Study.from_environment(), contents_key)
-    return None if path is None else str(path)
+@udf(returns=rows("file varchar, path blob, state varchar"))
+def list_exports() -> list[dict[str, Any]]:
+    files = listing.export_files(Study.from_environment())
+    return [{"file": file, "path": os.fsencode(path), "state": listing.state_of(path)} for file, path in files.items()]
 
 
-@udf("varchar", "boolean", returns=rows("file varchar, path blob, bytes bigint, input_key varchar"))
-def list_exports(settings: str, with_table: bool) -> list[dict[str, Any]]:
-    return listing.list_exports(Study.from_environment(), from_json(settings), with_table)
+@udf("varchar", "varchar", "varchar[]", returns="map(varchar, varchar)")
+def claim_staging(folder: str, settings: str, states: list[str] | None) -> dict[str, str]:
+    return listing.claim_staging(Study(Path(folder)), from_json(settings), states or [])
 
 
-@udf("varchar", "varchar", "blob", "varchar", returns=_CONTENTS)
-def read_export(settings: str, file: str, path: bytes, input_key: str) -> dict[str, Any]:
+@udf(
+    "varchar",
+    "struct(file varchar, path blob, state varchar, query varchar, input_key varchar)",
+    returns=CONTENTS,
+    with_connection=True,
+)
+def read_export(connection: DuckDBPyConnection, settings: str, export: dict[str, Any]) -> dict[str, Any]:
+    """An export has a `path`, or a `query` that is read a batch at a time."""
     # New data means work for the gates, whose slow start can overlap the reading.
     validate.start()
-    study = Study.from_environment()
-    staged = listing.staging_folder(study) / input_key
-    return vars(read.read_export(study.folder / os.fsdecode(path), file, from_json(settings), staged))
+    file, own, staged = export["file"], from_json(settings), Path(export["input_key"])
+    if not export["query"]:
+        return vars(read.read_export(Path(os.fsdecode(export["path"])), file, own, staged))
+    with connection.cursor() as cursor:
+        table = cursor.sql(export["query"])
+        sheet = formats.sheet_of(file, table.columns, table.to_arrow_reader(formats.rows_at_a_time(len(table.columns))))
+    return vars(read.stage_sheets([sheet], file, own, staged, read.Contents(fingerprint=export["state"])))
 
 
-@udf("varchar", rows(_SERIES), "varchar[]", returns=_SIDE_FILES)
-def read_side_files(settings: str, series: pa.Table, headers: list[str] | None) -> dict[str, Any]:
+@udf("varchar", "varchar", rows(_SERIES), "varchar[]", returns=_SIDE_FILES)
+def read_side_files(folder: str, settings: str, series: pa.Table, headers: list[str] | None) -> dict[str, Any]:
     pairs = [(each["subject"], each["grade"]) for each in series.to_pylist()]
-    return vars(side_files.read_side_files(Study.from_environment(), from_json(settings), pairs, headers or []))
+    return vars(side_files.read_side_files(Study(Path(folder)), from_json(settings), pairs, headers or []))
 
 
 @udf(
@@ -99,10 +111,11 @@ def read_side_files(settings: str, series: pa.Table, headers: list[str] | None) 
     rows("staged varchar, has_ids boolean"),
     rows("staged varchar, own_name varchar, item varchar, text varchar, symbol varchar, is_used boolean"),
     WAITING,
+    "boolean",
     returns=f"struct({', '.join(f'{name} {kind}' for name, kind in _PACKED_FIELDS.items())})",
 )
 def pack_cohort(
-    settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table, waiting: pa.Table
+    settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table, waiting: pa.Table, has_all_rows: bool
 ) -> dict[str, Any]:
     """`symbols` gives the character that stands for each text of each item in each part."""
     recodings: dict[str, dict[str, tuple[str, dict[str, str]]]] = defaultdict(dict)
@@ -111,13 +124,13 @@ def pack_cohort(
         if not row["is_used"]:
             unused.add(row["item"])
         recodings[row["staged"]].setdefault(row["own_name"], (row["item"], {}))[1][row["text"]] = row["symbol"]
-    staging = listing.staging_folder(Study.from_environment())
     names = parts["staged"].to_pylist()
-    staged = [Part.read(staging / name) for name in names]
+    staged = [Part.read(Path(name)) for name in names]
     try:
         pupils = gather(staged, [recodings[name] for name in names])
         roles = roles_of(pupils, unused)
         roles[waiting["row"].to_numpy()] = waiting["role"].to_numpy()
-        return pack(pupils, roles, from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist()))
+        own, has_ids = from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist())
+        return pack(pupils, roles, own, has_ids, has_all_rows)
     except Unreadable as too_large:
         return dict.fromkeys(_PACKED_FIELDS) | {"problems": [too_large.problem(staged[0].source)]}

@@ -18,7 +18,7 @@ from anchorline.udfs.packed import FORMS, read_responses
 # `anchor_positions` are places among the forms' pupils, from 0. `clusters` may be null. The items that are
 # `left_out` were given for pupils' earlier answers.
 _COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positions integer[], left_out varchar[]")
-_ITEMS = rows("item varchar, max_score double")
+_ITEMS = rows("item varchar, max_score double, years integer[]")  # a name may have several rows, for other years
 _EFFECT = """year integer, estimate double, standard_error double, is_two_way boolean,
     pupil_count integer, cluster_count integer, item_count integer"""
 # Those who answered some of the items and are not anchor pupils, and which items they answered.
@@ -29,9 +29,9 @@ _LEFT_OUT = "left_out_count integer, left_out_items varchar[]"
 def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
     """Each year against the first, for the anchor pupils on `items`."""
     years = sorted(cohorts["year"].to_pylist())
-    names, max_scores = _read_items(items)
+    names, max_scores = items["item"].to_pylist(), _max_scores(items)
     samples, left_out = [], []
-    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, names):
+    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, items):
         samples.append(Sample(responses, np.where(is_anchor_pupil, years.index(year), LEFT_OUT), clusters))
         left_out.append(_left_out(responses, is_anchor_pupil, names))
     effects = compare_groups(samples, len(years), max_scores, fewest_pupils)
@@ -45,27 +45,28 @@ def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) ->
 @udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, other_pupil_count integer"))
 def anchor_representativeness(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
     """In each year, the anchor pupils against the others, on those of `items` that both answered."""
-    names, max_scores = _read_items(items)
     results = []
-    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, names):
+    for year, responses, clusters, is_anchor_pupil in _read_cohorts(cohorts, items):
         sample = Sample(responses, is_anchor_pupil.astype(np.int64), clusters)
-        effects = compare_groups([sample], 2, max_scores, fewest_pupils, shared_only=True)
+        effects = compare_groups([sample], 2, _max_scores(items), fewest_pupils, shared_only=True)
         results.append(_effect_row(year, effects, 1) | {"other_pupil_count": effects.pupil_counts[0]})
     return results
 
 
-def _read_items(items: pa.Table) -> tuple[list[str], Floats]:
-    items = items.sort_by("item")
+def _max_scores(items: pa.Table) -> Floats:
     # An item that no one scored on has a maximum of 0, and the outcome 0.
-    return items["item"].to_pylist(), np.maximum(items["max_score"].to_numpy(), 1)
+    return np.maximum(items["max_score"].to_numpy(), 1)
 
 
-def _read_cohorts(cohorts: pa.Table, names: list[str]) -> Iterator[tuple[int, Responses, Integers | None, Flags]]:
+def _read_cohorts(cohorts: pa.Table, items: pa.Table) -> Iterator[tuple[int, Responses, Integers | None, Flags]]:
+    listed = items.to_pylist()
     for row in np.argsort(cohorts["year"].to_numpy()):
         forms, clusters, positions = (cohorts[name][row] for name in ("forms", "clusters", "anchor_positions"))
         forms = from_arrow(forms)
         left_out = set(cohorts["left_out"][row].as_py() or ())
-        responses = read_responses(forms, [None if name in left_out else name for name in names])
+        year = cohorts["year"][row].as_py()
+        names = [own["item"] if year in own["years"] and own["item"] not in left_out else None for own in listed]
+        responses = read_responses(forms, names)
         # Years share the item effects, so their weights keep their size relative to each other.
         if mean_weight := pc.mean(pc.list_flatten(forms["weights"])).as_py():
             responses = Responses(tuple(replace(form, weights=form.weights * mean_weight) for form in responses.forms))
@@ -73,7 +74,7 @@ def _read_cohorts(cohorts: pa.Table, names: list[str]) -> Iterator[tuple[int, Re
         if positions.is_valid:
             is_anchor_pupil[positions.values.to_numpy()] = True
         cluster_numbers = clusters.values.to_numpy() if clusters.is_valid else None
-        yield cohorts["year"][row].as_py(), responses, cluster_numbers, is_anchor_pupil
+        yield year, responses, cluster_numbers, is_anchor_pupil
 
 
 def _left_out(responses: Responses, is_anchor_pupil: Flags, names: list[str]) -> dict[str, Any]:

@@ -1,15 +1,12 @@
 """anchorline_link_scale: calibrates the cohorts of one scale."""
 
-import os
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from anchorline.exports.side_files import read_settings
 from anchorline.numerics.linking.chain import calibrate_chain
 from anchorline.numerics.linking.inputs import MODEL_SETTINGS, BankedItem, Cohort, Rules
-from anchorline.study import STUDY_VARIABLE, Study
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.linking_results import RESULT, ResultTables
@@ -17,18 +14,14 @@ from anchorline.udfs.packed import FORMS, PARAMETERS, item_names, read_items, re
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 
-def _scheduler() -> str | None:
-    """Only a study's settings send pupils' responses to a cluster."""
-    return read_settings(Study.from_environment()).scheduler if os.environ.get(STUDY_VARIABLE) else None
-
-
 @udf(
     rows(f"cohort_id varchar, year integer, lineage varchar[], forms {FORMS}, design {DESIGN}"),
     rows("item varchar, use varchar, new_from integer, testlet varchar"),
     rows(f"item varchar, first_year integer, {PARAMETERS}"),
-    f"struct({' varchar, '.join(MODEL_SETTINGS)} varchar, fewest_responses integer, with_cross_checks boolean)",
+    f"""struct({" varchar, ".join(MODEL_SETTINGS)} varchar, fewest_responses integer, with_cross_checks boolean,
+        scheduler varchar)""",
     returns=RESULT,
-    scheduler=_scheduler,
+    scheduler=lambda row: row[-1]["scheduler"],
 )
 def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: dict[str, Any]) -> dict[str, Any]:
     keys = cohorts.select(["year", "lineage", "cohort_id"]).to_pylist()

@@ -30,6 +30,8 @@ _TABLES = {
     "failures": "cohort_id varchar, problem varchar, items varchar[]",
     "cohorts": f"""cohort_id varchar, sets_scale boolean, population {POPULATION}, items {ITEMS}, bend double[],
         routed_forms boolean[], items_chosen_by_answers varchar[]""",
+    # `since` tells apart the calibrations of an item that was freed or made new. It is 0 for a bank without years.
+    "uses": "cohort_id varchar, item varchar, since integer",
     "choices": "cohort_id varchar, question varchar, choice varchar, decided_by varchar, evidence double",
     "excluded": "cohort_id varchar, item varchar, reason varchar",
     "anchors": "cohort_id varchar, item varchar, displacement double, standard_error double, freed_because varchar",
@@ -65,6 +67,8 @@ class ResultTables:
             fitted = link.sets_scale, asdict(link.population), items, chain.errors.bend(place).ravel()
             chosen = [self._names[item] for item in chosen_by_answers(link.cohort.responses, link.is_routed)]
             self._add("cohorts", cohort_id, *fitted, link.is_routed, chosen)
+            for item in link.items:
+                self._add("uses", cohort_id, self._names[item.number], item.first_year or 0)
             for question, choice in link.choices.items():
                 self._add("choices", cohort_id, question, *vars(choice).values())
             self._add_fit("fcip", cohort_id, link.fit)

@@ -15,9 +15,8 @@ from anchorline.publishing.tables import Table
 from anchorline.refusal import Failure, Refusal
 from anchorline.report.charts import to_svg
 from anchorline.study import Study
-from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.declare import STEP, rows, udf
 
-_STEP = "struct(message varchar, has_failed boolean)"
 _RELEASES = rows(", ".join(f"{column.name} {column.data_type}" for column in record.table().columns))
 
 
@@ -62,7 +61,7 @@ def open_draft(draft: str) -> str | None:
     return None if folder is None else str(folder)
 
 
-@udf("varchar", "varchar", returns=_STEP)
+@udf("varchar", "varchar", returns=STEP)
 def finish_build(draft: str, tables: str) -> dict[str, Any]:
     """`tables` describes in JSON the Parquet files that are in the folder from `open_draft`."""
 
@@ -75,7 +74,7 @@ def finish_build(draft: str, tables: str) -> dict[str, Any]:
     return _step(finish)
 
 
-@udf(returns=_STEP)
+@udf(returns=STEP)
 def settle_releases() -> dict[str, Any]:
     def settle(study: Study) -> Outcome | None:
         study.outcome.unlink(missing_ok=True)
@@ -87,12 +86,12 @@ def settle_releases() -> dict[str, Any]:
     return _step(settle)
 
 
-@udf("varchar", "varchar", "boolean", returns=_STEP)
-def publish(by: str, at: str | None, with_table: bool) -> dict[str, Any]:
-    return _step(lambda study: sign_off.publish(study, by, at, with_table))
+@udf("varchar", "varchar", "varchar", returns=STEP)
+def publish(by: str, at: str | None, table_fingerprint: str | None) -> dict[str, Any]:
+    return _step(lambda study: sign_off.publish(study, by, at, table_fingerprint))
 
 
-@udf("varchar", returns=_STEP)
+@udf("varchar", returns=STEP)
 def withdraw(reason: str) -> dict[str, Any]:
     from anchorline.publishing import withdrawal  # It needs all the writers.
 

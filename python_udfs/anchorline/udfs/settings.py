@@ -33,9 +33,10 @@ _SERIES_SETTINGS = f"""struct(
 )"""
 
 
-@udf(returns="varchar")
-def read_settings() -> str:
-    return side_files.read_settings(Study.from_environment()).model_dump_json()
+@udf(returns="struct(folder varchar, settings varchar)")
+def read_settings() -> dict[str, str]:
+    study = Study.from_environment()
+    return {"folder": str(study.folder), "settings": side_files.read_settings(study).model_dump_json()}
 
 
 @udf("varchar", "varchar", "varchar", "boolean", returns=_SERIES_SETTINGS)

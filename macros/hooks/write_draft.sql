@@ -1,0 +1,53 @@
+{#
+    The post-hook of `release`. Writes the draft, unless it stands already, and releases it if that is automatic.
+    dbt copies each table to Parquet, and Python makes the other formats from those files.
+#}
+{% macro write_draft() %}
+    {% if execute and not flags.EMPTY %}
+        {% set models = anchorline.own_models() %}
+        {# `dbt run` leaves out the tests that stop `dbt build` at a gate. #}
+        {% for node in models if node.name.endswith('_gate') %}
+            {% do run_query(anchorline.test_gate_passes(node.relation_name)) %}
+        {% endfor %}
+
+        {% set draft = '(select to_json(draft) from ' ~ this ~ ' as draft)' %}
+        {% set folder = run_query('select anchorline_open_draft(' ~ draft ~ ')').rows[0][0] %}
+        {% set tables = [] %}
+        {% if folder %}
+            {# Official tables first, as the workbook and the data dictionary list them. #}
+            {% set published = models | selectattr('fqn.1', 'eq', 'published') | list %}
+            {% for node in published | selectattr('fqn.2', 'eq', 'official') | list + published | rejectattr('fqn.2', 'eq', 'official') | list %}
+                {% do tables.append(anchorline.describe_table(node)) %}
+                {% do anchorline.copy_to(folder, node.name, node.relation_name, tables[-1].dimensions | join(', ') or 'all') %}
+            {% endfor %}
+            {% for node in models | selectattr('fqn.1', 'eq', 'ledger') %}
+                {% do anchorline.copy_to(folder ~ '/ledger', node.name, node.relation_name) %}
+            {% endfor %}
+            {% do anchorline.copy_to(folder, 'changes', ref('rev_changes'), 'rank') %}
+            {% do anchorline.copy_to(folder, 'notices', ref('rev_notices'), 'all') %}
+        {% endif %}
+        {% do anchorline.run_step('anchorline_finish_build(' ~ draft ~ ', ' ~ anchorline.text_literal(tojson(tables)) ~ ')') %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro describe_table(node) %}
+    {% set columns = [] %}
+    {% for column in node.columns.values() %}
+        {% do columns.append({'name': column.name, 'data_type': column.data_type | lower, 'description': column.description | trim}) %}
+    {% endfor %}
+    {{ return({
+        'name': node.name,
+        'description': node.description | trim,
+        'columns': columns,
+        'dimensions': node.config.meta.key if node.config.meta.get('is_cube') else [],
+    }) }}
+{% endmacro %}
+
+
+{% macro copy_to(folder, name, relation, order=none) %}
+    {% do run_query(
+        'copy (from ' ~ relation ~ (' order by ' ~ order if order else '') ~ ') to '
+        ~ anchorline.text_literal(folder ~ '/' ~ name ~ '.parquet')
+    ) %}
+{% endmacro %}

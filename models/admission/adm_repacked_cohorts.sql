@@ -1,0 +1,1 @@
+{{ packed_inputs(pending('adm_waiting_inputs'), 'waiting') }}

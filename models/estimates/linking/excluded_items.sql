@@ -1,5 +1,0 @@
-select
-    cohort_id,
-    item,
-    reason
-from {{ linked('excluded') }}

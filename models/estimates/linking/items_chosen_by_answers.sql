@@ -1,6 +1,0 @@
--- depends_on: {{ ref('result_gate') }}
-
-select
-    cohort_id,
-    unnest(items_chosen_by_answers) as item
-from {{ linked('cohorts') }}

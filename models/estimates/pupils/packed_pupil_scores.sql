@@ -1,8 +1,0 @@
-with calibrated as {{ pending('calibrated_cohorts') }}
-
-select
-    cohort_id,
-    calibrated.input_key,
-    anchorline_pupil_scores(packed.forms, calibrated.items, calibrated.population) as scores
-from calibrated
-inner join {{ ref('packed_cohorts') }} as packed using (cohort_id)

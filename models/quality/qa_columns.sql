@@ -1,0 +1,40 @@
+with item_columns as (
+    select
+        source,
+        staged,
+        own_name,
+        min(score) as lowest_score,
+        max(score) as highest_score,
+        count(distinct score) as score_count,
+        arg_min(response_count, score) as lowest_count,
+        arg_max(place, score) as place,
+        sum(score * response_count) as score_sum,
+        bool_or(declared_max_score is not null) as has_declared_max
+    from {{ ref('qa_values') }}
+    where meaning = 'score' and not is_early
+    group by source, staged, own_name
+),
+
+in_part as (
+    select
+        *,
+        lowest_score > 0 and score_count > 1 and not has_declared_max as lacks_zero,
+        sum(lacks_zero::integer) over part as lacking_zero_count,
+        count(*) over part as column_count,
+        sum(score_sum) over part as part_sum,
+        sum(highest_score) over part as part_highest
+    from item_columns
+    window part as (partition by staged)
+)
+
+select
+    place,
+    lowest_score,
+    highest_score,
+    lacks_zero and (
+        (score_count > 2 and lowest_count >= 20) or (lacking_zero_count > greatest(2, column_count / 2))
+    ) as is_like_options,
+    2 * score_sum = part_sum and column_count > 3 and highest_score > 2 and 2 * highest_score <= part_highest
+    and not has_declared_max as is_total
+from in_part
+where highest_score > 1

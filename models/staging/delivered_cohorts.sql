@@ -1,1 +1,0 @@
-{{ packed_inputs(pending('cohort_inputs')) }}

@@ -1,0 +1,62 @@
+with export_parts as (
+    select * from {{ ref('stg_export_parts') }}
+),
+
+recodings as (
+    select
+        export_values.*,
+        coalesce(series_items.use, 'yes') != 'no' as is_used
+    from {{ ref('stg_export_values') }} as export_values
+    inner join {{ ref('stg_series_items') }} as series_items using (subject, grade, item)
+),
+
+stated_settings as (
+    select * from {{ ref('stg_series') }}
+),
+
+study_settings as (
+    select * from {{ ref('stg_study') }}
+),
+
+parts as (
+    select
+        cohort_id,
+        subject,
+        grade,
+        year,
+        occasion,
+        first(source order by source) as source,
+        list({ 'staged': staged, 'has_ids': has_ids } order by source, part) as parts,
+        list([source, fingerprint] order by source, part) as files
+    from export_parts
+    group by all
+),
+
+symbols as (
+    select
+        cohort_id,
+        list(
+            { 'staged': staged, 'own_name': own_name, 'item': item, 'text': text, 'symbol': symbol, 'is_used': is_used }
+        ) as symbols,
+        list((own_name, item, text, symbol, is_used) order by own_name, text) as recoding
+    from recodings
+    group by cohort_id
+)
+
+select
+    parts.cohort_id,
+    parts.subject,
+    parts.grade,
+    parts.year,
+    parts.occasion,
+    parts.source,
+    parts.parts,
+    symbols.symbols,
+    {{ hash_of("
+        parts.cohort_id, parts.files, symbols.recoding, stated_settings.blanks, stated_settings.reading,
+        study_settings.settings -> 'path_pattern'
+    ") }} as input_key
+from parts
+left join symbols using (cohort_id)
+inner join stated_settings using (subject, grade)
+cross join study_settings

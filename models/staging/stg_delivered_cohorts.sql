@@ -1,0 +1,1 @@
+{{ packed_inputs(pending('stg_cohort_inputs')) }}

@@ -1,0 +1,33 @@
+with parts as (
+    select
+        file,
+        fingerprint,
+        input_key as file_key,
+        unnest(parts, recursive := true)  -- noqa: AL03
+    from {{ ref('stg_export_contents') }}
+),
+
+-- Labels that differ only in letter case are spelled as in their first year, which a new year cannot change.
+spelled as (
+    select
+        * exclude (subject, grade),
+        first(subject) over (partition by lower(subject) order by year, -pupil_count, subject) as subject,
+        first(grade) over (partition by lower(grade) order by year, -pupil_count, grade) as grade
+    from parts
+)
+
+select
+    {{ hash_of('lower(subject), lower(grade), year, occasion') }} as cohort_id,
+    subject,
+    grade,
+    year,
+    occasion,
+    file,
+    part,
+    source,
+    fingerprint,
+    file_key || '/' || part || '.arrow' as staged,
+    pupil_count,
+    has_ids,
+    has_gender
+from spelled

@@ -1,0 +1,48 @@
+with export_values as (
+    select * from {{ ref('stg_export_values') }}
+),
+
+listed_items as (
+    select * from {{ ref('stg_listed_items') }}
+),
+
+observed as (
+    select
+        subject,
+        grade,
+        item,
+        max(score) as highest_score,
+        max(try_cast(max_score_text as integer)) as stated_max_score
+    from export_values
+    group by all
+),
+
+-- What is said under any of an item's names holds for the item; its own row comes first.
+listed as (
+    select
+        subject,
+        grade,
+        item,
+        max(max_score) as max_score,
+        arg_min(use, list_position(['no', 'unlinked', 'yes'], use)) as use,
+        min(new_from) as new_from,
+        arg_min(testlet, (own_name != item, line)) as testlet,
+        arg_min(
+            factors, (list_count(list_transform(factors, lambda factor: factor['value'])) = 0, own_name != item, line)
+        ) as factors
+    from listed_items
+    group by all
+)
+
+select
+    observed.subject,
+    observed.grade,
+    observed.item,
+    coalesce(listed.max_score, observed.stated_max_score) as declared_max_score,
+    coalesce(declared_max_score, greatest(observed.highest_score, 1)) as max_score,
+    listed.use,
+    listed.new_from,
+    listed.testlet,
+    map_from_entries(coalesce(listed.factors, [])) as factors
+from observed
+left join listed using (subject, grade, item)

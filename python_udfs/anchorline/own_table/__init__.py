@@ -1,1 +1,0 @@
-"""Figures straight from a user's own long table, with no study folder."""

@@ -1,0 +1,5 @@
+select
+    subject,
+    grade,
+    year
+from {{ ref('stg_cohort_inputs') }}

@@ -1,0 +1,1 @@
+select * from {{ ref('est_percentile_trends') }}
