@@ -1,4 +1,4 @@
-# The profiles are the models of the same names in models/quality.
+# The profiles are the models of the same names in models/quality, or parts of qa_input_gate.
 checks:
   - profile: qa_study
     expectation: expect_column_values_to_be_between
@@ -9,6 +9,36 @@ checks:
     expectation: expect_column_values_to_be_null
     arguments: {column: message}
     message: "{message}"
+
+  - profile: side_rows
+    expectation: expect_column_values_to_be_null
+    arguments: {column: earlier_line}
+    message: "{file}, line {line}: {name!r} is also on line {earlier_line}, for the same pupils. Keep one row."
+
+  - profile: side_rows
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: has_whole_group, value_set: [true]}
+    message: >
+      {file}, line {line}: the group_value does not go with its group_type. Fill in both, or neither for the whole cohort.
+
+  - profile: pre_post_parts
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: has_ids, value_set: [true]}
+    message: "{source} has no pupil_id column, which pairs a pupil's two tests. Name yours under `columns`."
+
+  - profile: pre_post_parts
+    expectation: expect_column_values_to_be_null
+    arguments: {column: other_year}
+    message: >
+      {source}: there are {occasion}-tests from both {other_year} and {stated_year}. Give each year's study a subject of
+      its own, or list the year column under `ignore` to pool them.
+
+  - profile: group_columns
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: names_pupils, value_set: [false]}
+    message: >
+      {source}, column {group_column}: {example!r} is the label of hardly more than one pupil, like the rest of this
+      column. Move it to `ignore`.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set

@@ -1,7 +1,11 @@
-{# A row for each pupil on the given rows of `forms`. Unpacking is the slow part, so choose the forms first. #}
+{#
+    A row for each pupil on the given rows of `forms`. Unpacking is the slow part, so choose the forms first.
+    Views join on `packed_key`, or a run that stopped halfway would show a new pupil with an old one's scores.
+#}
 {% macro form_pupils(forms) -%}
     select
         chosen.cohort_id,
+        chosen.packed_key,
         unnest(range(chosen.first_position, chosen.first_position + chosen.pupil_count))::integer as position,
         unnest(packed.pupils[chosen.first_position + 1:chosen.first_position + chosen.pupil_count]).pupil_id as pupil_id,
         chosen.form,
@@ -11,13 +15,14 @@
         coalesce(unnest(packed.forms[chosen.form_number].weights), 1) as weight,
         unnest(packed.cell_ids[chosen.first_position + 1:chosen.first_position + chosen.pupil_count]) as cell_id
     from {{ ref('adm_scored_cohorts') }} as packed
-    inner join {{ forms }} as chosen on packed.cohort_id = chosen.cohort_id
+    inner join {{ forms }} as chosen on packed.cohort_id = chosen.cohort_id and packed.input_key = chosen.packed_key
 {%- endmacro %}
 
 {# A row for each item of each form, with its place among the form's items. #}
 {% macro form_items() -%}
     select
         cohort_id,
+        packed_key,
         form,
         unnest(items) as item,
         generate_subscripts(items, 1) as place

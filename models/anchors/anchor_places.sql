@@ -4,6 +4,7 @@ with form_items as (
 
 select
     form_items.cohort_id,
+    form_items.packed_key,
     form_items.form,
     form_items.item,
     form_items.place,

@@ -37,6 +37,7 @@ adaptive_counts as (
 
 select
     pupils.cohort_id,
+    pupils.packed_key,
     pupils.position,
     pupils.pupil_id,
     pupils.form,

@@ -14,5 +14,5 @@ select
     form_anchors.max_score,
     cells.weight
 from cells
-inner join {{ ref('anchor_places') }} as form_anchors using (cohort_id, form, place)
+inner join {{ ref('anchor_places') }} as form_anchors using (cohort_id, packed_key, form, place)
 where cells.score is not null

@@ -1,5 +1,6 @@
 with listed as (
-    select unnest(items, max_depth := 2) from {{ ref('stg_side_files') }}
+    select * from {{ ref('stg_side_rows') }}
+    where file = 'items.csv'
 ),
 
 names as (

@@ -35,18 +35,6 @@
 -- depends_on: {{ ref('scale_trends') }}
 -- depends_on: {{ ref('score_conversions') }}
 
-with files as (
-    select
-        file,
-        fingerprint
-    from {{ ref('stg_export_contents') }}
-    union
-    select
-        file,
-        fingerprint
-    from {{ ref('stg_export_files') }}
-)
-
 select
     plan.release_id,
     plan.is_due,
@@ -57,7 +45,10 @@ select
     plan.reason,
     plan.format_version,
     plan.settings,
-    (select map_from_entries(list((files.file, files.fingerprint) order by files.file)) from files) as files,
+    (
+        select map_from_entries(list((files.file, files.fingerprint) order by files.file))
+        from {{ ref('stg_export_files') }} as files
+    ) as files,
     (
         select coalesce(list_sort(list(years.year || ' in ' || {{ series_name('years') }})), [])
         from {{ ref('rev_incomplete_years') }} as years

@@ -1,9 +1,12 @@
 -- depends_on: {{ ref('qa_input_gate') }}
 
 with files as (
-    select unnest(passed_over) as name from {{ ref('stg_export_contents') }}
-    union all
-    select unnest(passed_over) as name from {{ ref('stg_side_files') }}
+    select
+        name,
+        null as subject,
+        null as grade,
+        null as year
+    from {{ ref('stg_passed_over') }}
 ),
 
 early_cohorts as (
@@ -30,7 +33,7 @@ waiting as (
 )
 
 {{ notice(
-    'not_read', 'info', '(select name, null as subject, null as grade, null as year from files)',
+    'not_read', 'info', 'files',
     "'Not read: ' || name", 'If it holds responses, save it as CSV in exports.'
 ) }}
 union all

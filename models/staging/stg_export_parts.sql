@@ -7,13 +7,21 @@ with parts as (
     from {{ ref('stg_export_contents') }}
 ),
 
+-- A pre/post study has no years.
+dated as (
+    select
+        * replace (if(occasion is null, year, null) as year),
+        year as stated_year
+    from parts
+),
+
 -- Labels that differ only in letter case are spelled as in their first year, which a new year cannot change.
 spelled as (
     select
         * exclude (subject, grade),
         first(subject) over (partition by lower(subject) order by year, -pupil_count, subject) as subject,
         first(grade) over (partition by lower(grade) order by year, -pupil_count, grade) as grade
-    from parts
+    from dated
 )
 
 select
@@ -21,6 +29,7 @@ select
     subject,
     grade,
     year,
+    stated_year,
     occasion,
     file,
     part,

@@ -1,6 +1,7 @@
 with form_sizes as (
     select
         cohort_id,
+        input_key as packed_key,
         unnest(form_sizes, max_depth := 2)  -- noqa: AL03
     from {{ ref('adm_scored_cohorts') }}
 )

@@ -8,6 +8,7 @@ models:
 unit_tests:
   - name: blanks_that_could_move_the_largest_group_stay_apart
     model: tidy_group_cells
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('cohorts')
         rows: [{cohort_id: c, subject: s, grade: g}]
@@ -28,6 +29,7 @@ unit_tests:
 
   - name: few_blanks_join_the_largest_group_and_columns_cross
     model: tidy_group_cells
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('cohorts')
         rows: [{cohort_id: c, subject: s, grade: g}]

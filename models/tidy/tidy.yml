@@ -4,6 +4,8 @@ models:
       A row for each series and year, or series and occasion. `base_year` and `scale_id` are null before the first base
       year. `pupil_count` is those who took part. `input_key` changes with the cohort's own files, settings and rows of
       items.csv, and not when another year arrives.
+    config: {meta: {key: [subject, grade, year, occasion]}}
+    data_tests: [unique_key]
 
   - name: tidy_scales
     description: >
@@ -24,6 +26,8 @@ models:
     description: >
       A row for each form of each cohort, stated or inferred, with its items in the order of `scores` unless it
       `is_adaptive`. `width` is its longest test. Its pupils start at `first_position` of the cohort.
+    config: {meta: {key: [cohort_id, form_number]}}
+    data_tests: [unique_key]
 
   - name: tidy_packed_cohorts
     description: >

@@ -1,6 +1,7 @@
 select
     cohorts.cohort_id,
     cohorts.input_key,
+    scored_cohorts.input_key as packed_key,
     scored_cohorts.forms,
     scored_cohorts.cell_ids,
     scored_cohorts.clusters,

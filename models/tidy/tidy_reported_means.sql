@@ -1,5 +1,6 @@
 with reported as (
-    select unnest(reported, recursive := true) from {{ ref('stg_side_files') }}
+    select * from {{ ref('stg_side_rows') }}
+    where file = 'reported.csv'
 ),
 
 series_settings as (

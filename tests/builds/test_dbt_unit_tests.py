@@ -1,24 +1,19 @@
-import os
-import re
+import json
 import shutil
-import subprocess
+
+import yaml
 
 from anchorline.project import PROJECT
-from support.studies import PROGRAMS
+from support.processes import start_dbt
+from support.studies import StudyFolder
 
 
-def test_the_sql_rules(built_study, tmp_path):
-    study = shutil.copytree(built_study.folder, tmp_path / "study", symlinks=True)
-    places = {
-        "project-dir": PROJECT,
-        "profiles-dir": PROJECT / "profiles",
-        "target-path": tmp_path,
-        "log-path": tmp_path,
+def test_every_unit_test_runs_and_passes(built_study, tmp_path):
+    study = StudyFolder(shutil.copytree(built_study.folder, tmp_path / "study", symlinks=True))
+    said, _ = start_dbt(study, "test", "--select=test_type:unit", "--vars={anchorline_unit_tests: true}").communicate()
+    results = json.loads((tmp_path / "dbt" / "run_results.json").read_text())["results"]
+    ran = {
+        own["unique_id"].split(".")[-1]: own["status"] for own in results if own["unique_id"].startswith("unit_test")
     }
-    command = [PROGRAMS / "dbt", "test", "--select=test_type:unit", "--vars={anchorline_unit_tests: true}"]
-    options = [f"--{name}={path}" for name, path in places.items()]
-    done = subprocess.run(
-        command + options, env=os.environ | {"ANCHORLINE_STUDY": str(study)}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout
-    assert int(re.search(r"PASS=(\d+)", done.stdout)[1]) > 0
+    files = [yaml.safe_load(path.read_bytes()) for path in PROJECT.glob("models/**/*.yml")]
+    assert ran == {test["name"]: "pass" for file in files for test in file.get("unit_tests", [])} != {}, said

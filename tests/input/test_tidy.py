@@ -14,7 +14,7 @@ from support.studies import StudyFolder, simulated_frames
 
 FRAMES = simulated_frames(pupils=600)
 BACKGROUND = ["pupil_id", "year", "gender"]
-PACKED = "select * exclude (input_key) from tidy_packed_cohorts order by cohort_id"
+PACKED = "select * exclude (input_key, packed_key) from tidy_packed_cohorts order by cohort_id"
 
 
 def long(frames):

@@ -1,5 +1,6 @@
 """Another dbt project, made of the examples in docs/dbt-and-sql.md, with this one as a package from a git URL."""
 
+import copy
 import json
 import os
 import re
@@ -58,7 +59,7 @@ def git_url(tmp_path_factory):
     """The working tree's dbt project, committed, so that edits are tested before they are."""
     folder = tmp_path_factory.mktemp("repository")
     shutil.copy(ROOT / "dbt_project.yml", folder)
-    for name in ("macros", "models", "tests/dbt"):
+    for name in ("expectations", "macros", "models", "table_macros"):
         shutil.copytree(ROOT / name, folder / name)
     git = ["git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--message=Package"]):
@@ -92,9 +93,20 @@ def new_project(tmp_path, project, git_url):
     return Project(tmp_path, git_url)
 
 
+@pytest.fixture
+def copied_project(tmp_path, project):
+    copied = copy.copy(project)
+    copied.folder = shutil.copytree(project.folder, tmp_path / "project", symlinks=True)
+    return copied
+
+
 def assert_same_estimates(ours, theirs):
     assert len(ours) > 0
     pd.testing.assert_series_equal(ours.estimate, theirs.estimate, rtol=0, atol=1e-4)
+
+
+def is_published(node):
+    return node["resource_type"] == "model" and node["path"].startswith("published/")
 
 
 def test_a_response_table_gives_the_figures_of_the_same_exports(project, built_study):
@@ -109,7 +121,7 @@ def test_the_projects_own_tables_are_left_alone(project):
 
 def test_the_docs_describe_every_published_column(project, manifest):
     catalog = json.loads((project.folder / "target" / "catalog.json").read_text())["nodes"]
-    published = {key: node for key, node in manifest["nodes"].items() if node["path"].startswith("published/")}
+    published = {key: node for key, node in manifest["nodes"].items() if is_published(node)}
     assert "model.anchorline.scale_trends" in published
     for key, node in published.items():
         described = {name for name, column in node["columns"].items() if column["description"]}
@@ -119,12 +131,14 @@ def test_the_docs_describe_every_published_column(project, manifest):
 def test_the_reports_exposure_lists_the_tables_that_it_reads(manifest):
     source = "".join(path.read_text() for path in (ROOT / "python_udfs/anchorline/report").glob("*.[py][ym]*"))
     read = set(re.findall(r"(?:from|join) (\w+)", source))
-    published = {key for key, node in manifest["nodes"].items() if node["path"].startswith("published/")}
+    published = {key for key, node in manifest["nodes"].items() if is_published(node)}
     listed = manifest["exposures"]["exposure.anchorline.report"]["depends_on"]["nodes"]
     assert set(listed) == {key for key in published if key.split(".")[-1] in read}
 
 
-def test_the_operations_withdraw_and_sign(project):
+def test_the_operations_withdraw_and_sign(copied_project):
+    project = copied_project
+
     def releases():
         return pd.read_parquet(project.folder / "study" / "published" / "latest" / "releases.parquet")
 
@@ -138,21 +152,50 @@ def test_the_operations_withdraw_and_sign(project):
     assert releases().withdrawn_because.fillna("").tolist() == ["The wrong file was loaded", "", ""]
 
 
-def test_a_corrected_table_replaces_its_copy(project):
+def test_a_corrected_table_is_read_in_place_and_outdates_the_draft_and_the_pupils_views(copied_project):
+    project = copied_project
     corrected = "select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'"
     project.write("models/responses.sql", corrected)
-    project.run("dbt run --select responses export_listing")
-    (copy,) = (project.folder / "study" / "work" / "anchorline_responses").iterdir()
-    assert pd.read_parquet(copy).query("pupil_id == 'p2016-1'").score.sum() == 0
+    project.run("dbt build --select +tag:check")
+    assert not list((project.folder / "study" / "work").rglob("*.parquet"))
+    assert project.table("select distinct year from main_anchorline.pupil_scores where year = 2016").empty
     said = project.run("dbt run-operation anchorline.publish --args '{by: A}'", succeeds=False)
     assert "changed since the draft was made: anchorline_responses" in said
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--select +national_means", "scale_trends is selected without `release`"),
+        ("--exclude percentile_trends", "is selected without percentile_trends"),
+    ],
+)
+def test_a_run_that_would_give_wrong_tables_is_refused(copied_project, options, cause):
+    assert cause in copied_project.run(f"dbt build {options}", succeeds=False)
+
+
+def test_an_empty_run_leaves_the_study_alone(copied_project):
+    def stored():
+        paths = (copied_project.folder / "study").rglob("*")
+        return {path: path.read_bytes() for path in paths if path.is_file() and "work" not in path.parts[-5:]}
+
+    before = stored()
+    copied_project.run("dbt build --empty")
+    assert copied_project.table("from national_means").empty
+    assert stored() == before
+
+
+def test_a_package_of_another_revision_is_refused(copied_project):
+    with (copied_project.folder / "dbt_packages" / "anchorline" / "expectations" / "input.yml").open("a") as suite:
+        suite.write("# edited")
+    assert "is not the revision of the Python package" in copied_project.run("dbt build", succeeds=False)
 
 
 def test_a_model_that_would_stand_in_for_ours_stops_the_build(new_project):
     new_project.write("dbt_project.yml", re.sub(r" *require_ref.*\n", "", EXAMPLES["dbt_project.yml"]))
     new_project.write("models/items.sql", "select 'mine' as item")
     (new_project.folder / "study").mkdir()
-    said = new_project.run("dbt run --select +export_listing", succeeds=False)
+    said = new_project.run("dbt run --select +cohorts", succeeds=False)
     assert "model.school_statistics.items has the name" in said
 
 

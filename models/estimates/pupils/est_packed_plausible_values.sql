@@ -24,6 +24,7 @@ members as (
 drawn as materialized (
     select
         requested.*,
+        packed.packed_key,
         anchorline_plausible_values(
             packed.forms,
             requested.items,
@@ -41,6 +42,7 @@ drawn as materialized (
 select
     cohort_id,
     input_key,
+    packed_key,
     value_count,
     [scale_mean + scale_sd * theta for theta in thetas] as points
 from drawn

@@ -26,7 +26,7 @@ with unpacked as (
         unnest(range(len(packed.cell_ids))) as position,
         unnest(packed.clusters) as cluster
     from {{ ref('est_packed_plausible_values') }} as drawn
-    inner join {{ ref('tidy_packed_cohorts') }} as packed using (cohort_id)
+    inner join {{ ref('tidy_packed_cohorts') }} as packed using (cohort_id, packed_key)
 ),
 
 -- Each value is picked out on its own, since a slice would copy the whole cohort's list for every pupil.

@@ -1,6 +1,7 @@
 with thetas as (
     select
         cohort_id,
+        packed_key,
         unnest(range(len(scores))) as position,
         unnest(scores) as theta
     from {{ ref('est_packed_pupil_scores') }}
@@ -20,7 +21,7 @@ select
     cohorts.scale_mean + cohorts.scale_sd * thetas.theta.eap as eap,
     1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level  -- noqa: RF02
 from thetas
-inner join {{ ref('tidy_cohort_pupils') }} as pupils using (cohort_id, position)
+inner join {{ ref('tidy_cohort_pupils') }} as pupils using (cohort_id, packed_key, position)
 inner join {{ ref('tidy_cells') }} as cells using (cohort_id, cell_id)
 inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)
 inner join {{ ref('est_level_cuts') }} as level_cuts using (scale_id)

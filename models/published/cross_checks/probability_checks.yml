@@ -87,9 +87,10 @@ models:
 unit_tests:
   - name: an_anchor_changes_from_its_first_year_that_can_be_shown
     model: anchor_item_trends
+    overrides: {macros: {linked: "(select '4' as cohort_id, 'a' as item, 'drift' as freed_because)"}}
     given:
       - input: ref('anchor_items')
-        rows: [{subject: s, grade: g, scale_id: old, item: a}, {subject: s, grade: g, scale_id: new, item: a}]
+        rows: [{subject: s, grade: g, scale_id: old, item: a}]
       - input: ref('est_trend_cohorts')
         format: sql
         rows: >

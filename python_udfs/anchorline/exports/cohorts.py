@@ -9,7 +9,7 @@ import numpy as np
 
 from anchorline.exports import limits
 from anchorline.exports.problems import Problem, Unreadable, cell_problem
-from anchorline.exports.sheet import Column, Mask, Sheet, combinations, rows_by_number
+from anchorline.exports.sheet import Column, Sheet, combinations, rows_by_number
 from anchorline.settings.names import header_key, plain_label, series_label
 from anchorline.settings.schema import COHORT_COLUMNS
 
@@ -93,7 +93,6 @@ def split_by_cohort(
             )
             is_placed &= ~is_bad
 
-    _check_one_year_an_occasion(columns, has_occasion & is_placed)
     keys = [columns.get(name, blank) for name in COHORT_COLUMNS]
     numbers, firsts = combinations([key.mapped(str.lower) for key in keys], row_count)
     if len(firsts) > limits.COHORTS_IN_FILE:
@@ -105,21 +104,7 @@ def split_by_cohort(
     for first, part in zip(firsts, parts, strict=True):
         if is_placed[first]:
             subject, grade, year, occasion = (key.text(first) for key in keys)
-            yield Cohort(subject, grade, None if occasion else int(year), occasion or None), part
-
-
-def _check_one_year_an_occasion(columns: dict[str, Column], is_pre_post: Mask) -> None:
-    """A pre/post study has no years, so two years' pupils would be pooled."""
-    if "year" in columns and is_pre_post.any():
-        keys = [columns[name][is_pre_post] for name in COHORT_COLUMNS]
-        years: dict[tuple[str, ...], str] = {}
-        for row in combinations(keys, is_pre_post.sum())[1]:
-            subject, grade, year, occasion = (key.text(row).lower() for key in keys)
-            if year and years.setdefault((subject, grade, occasion), year) != year:
-                raise Unreadable(
-                    f" has {occasion}-tests from both {years[subject, grade, occasion]} and {year}. Give each year's "
-                    "study a subject of its own, or list the year column under `ignore` to pool them."
-                )
+            yield Cohort(subject, grade, int(year) if year else None, occasion or None), part
 
 
 def _check_named(given: dict[str, Column], unmatched_patterns: Sequence[str]) -> None:

@@ -115,11 +115,6 @@ def _background_cells(pupils: Pupils, roles: Indices) -> tuple[Indices, dict[str
     """Pupils with the same value in every group column share a cell."""
     # A column that is blank throughout belongs to another year of the file.
     groups = {name: _one_spelling(column) for name, column in pupils.groups.items() if not column.is_blank.all()}
-    for name, column in groups.items():
-        # A suppressed group still has its label published.
-        if len(column.compacted().texts) > max(20, 0.95 * len(pupils)):
-            remedy = "is the label of hardly more than one pupil, like the rest of this column. Move it to `ignore`."
-            pupils.report("group", name, column, np.arange(len(pupils)) == 0, remedy)
     numbers, firsts = combinations(groups.values(), len(pupils))
     ranks = [column.mapped(str.lower)[firsts].ranks() for column in reversed(groups.values())]
     order = np.lexsort([firsts, *ranks])

@@ -71,8 +71,6 @@ def _stage(sheet: Sheet, file: str, settings: Settings, staged: Path, contents: 
         series = settings.for_series(cohort.subject, cohort.grade)
         layout = find_layout(sheet.headers, series, study_groups)
         check_formulas(rows, layout)
-        if cohort.occasion and "pupil_id" not in layout.named:
-            raise Unreadable(" has no pupil_id column, which pairs a pupil's two tests. Name yours under `columns`.")
         codes = {code for code, _ in series.codes.meanings}
         part, tallies = (long_part if layout.is_long else wide_part)(rows, layout, codes, contents.problems)
         number = len(contents.parts)

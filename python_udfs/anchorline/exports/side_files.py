@@ -30,7 +30,6 @@ class SideFiles:
     reported: Rows = field(default_factory=list)
     bank: Rows = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)
 
 
 def read_settings(study: Study) -> Settings:
@@ -65,20 +64,11 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
         found.items = read("items.csv", _read_items, settings)
     if (study.folder / "reported.csv").exists():
         found.reported = read("reported.csv", _read_reported, settings)
-    for file, rows in (("items.csv", found.items), ("reported.csv", found.reported)):
-        found.passed_over += _rows_of_no_series(file, rows, series)
     for subject, grade in series:
         own = settings.for_series(subject, grade)
         if own.item_bank and (own.scale_grade or grade).lower() == grade.lower():
             found.bank += read(own.item_bank.file, read_bank, own, subject, grade)
     return found
-
-
-def _rows_of_no_series(file: str, rows: Rows, series: Sequence[Series]) -> list[str]:
-    known = {(s, g) for subject, grade in series for s in ("", subject.lower()) for g in ("", grade.lower())}
-    lines = [row["line"] for row in rows if ((row["subject"] or "").lower(), (row["grade"] or "").lower()) not in known]
-    more = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
-    return [f"{file}, line {line}{more}, for a subject or grade that no export has" for line in lines[:1]]
 
 
 def _misnamed(path: Path) -> str | None:
@@ -97,10 +87,8 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
     ours = "item", "subject", "grade", "max_score", "same_as", "use", "new_from", "testlet"
     names = _spellings(settings, *ours, *factors)
     names |= {"item": [*names["item"], "question"], "max_score": [*names["max_score"], "item_max", "max"]}
-    items = []
-    lines: dict[tuple[str, ...], int] = {}
-    for row in read_rows(path, path.name, names, ["item", *factors], problems):
-        item = {
+    return [
+        {
             "line": row.line,
             "item": row.get("item", required=True),
             "subject": row.get("subject", LABEL),
@@ -112,37 +100,24 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
             "testlet": row.get("testlet", LABEL),
             "factors": [{"key": name, "value": row.get(name, LABEL)} for name in factors],
         }
-        key = (item["item"], str(item["subject"]).lower(), str(item["grade"]).lower())
-        if key in lines:
-            row.report("item", f"is also on line {lines[key]}. Keep one row for each item.")
-        elif item["item"]:
-            lines[key] = row.line
-            items.append(item)
-    return items
+        for row in read_rows(path, path.name, names, ["item", *factors], problems)
+    ]
 
 
 def _read_reported(path: Path, settings: Settings, problems: list[Problem]) -> Rows:
     names = _spellings(settings, "subject", "grade", "year", "group_type", "group_value") | {"mean": ["estimate"]}
-    means = []
-    lines: dict[str, int] = {}
-    for row in read_rows(path, path.name, names, ["year", "mean"], problems):
-        group_type, group_value = row.get("group_type", GROUP) or "all", row.get("group_value", GROUP) or "all"
-        is_whole_cohort = group_type.lower() == "all"
-        if is_whole_cohort != (group_value.lower() == "all"):
-            row.report("group_value", "does not go with its group_type. Fill in both, or neither for the whole cohort.")
-        key = {
+    return [
+        {
+            "line": row.line,
             "subject": row.get("subject", LABEL),
             "grade": row.get("grade", LABEL),
             "year": row.get("year", YEAR, required=True),
-            "group_type": "all" if is_whole_cohort else group_type,
-            "group_value": "all" if is_whole_cohort else group_value,
+            "group_type": row.get("group_type", GROUP),
+            "group_value": row.get("group_value", GROUP),
+            "mean": row.get("mean", REAL),
         }
-        if (folded := str(key).lower()) in lines:
-            row.report("year", f"is also on line {lines[folded]}, for the same series and group. Keep one row.")
-        elif (mean := row.get("mean", REAL)) is not None:
-            lines[folded] = row.line
-            means.append(key | {"mean": mean, "line": row.line})
-    return means
+        for row in read_rows(path, path.name, names, ["year", "mean"], problems)
+    ]
 
 
 def _unmatched_settings(settings: Settings, series: Sequence[Series], headers: set[str]) -> list[Problem]:

@@ -40,7 +40,7 @@ _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, gr
 _BANK = rows(f"{_SERIES}, item varchar, base_year integer, first_year integer, {PARAMETERS}")
 _SIDE_FILES = f"""struct(
     files {rows("file varchar, fingerprint varchar")},
-    items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}, passed_over varchar[]
+    items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}
 )"""
 _PACKED_FIELDS = {
     "pupil_count": "integer",

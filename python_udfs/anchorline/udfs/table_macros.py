@@ -49,7 +49,7 @@ def macro_query(name: str, table: str, arguments: str) -> str:
 
 @udf(ANY, returns="blob", vectorised=True)
 def code_rows(responses: pa.ChunkedArray) -> pa.Array:
-    """Each batch that DuckDB hands over, as Arrow in its first row. A `list()` of the rows takes ten times the memory."""
+    """Each batch that DuckDB hands over, as Arrow in its first row. A `list()` would take several times the memory."""
     plain = pa.RecordBatch.from_struct_array(responses.combine_chunks())
     columns = [own.dictionary_decode() if pa.types.is_dictionary(own.type) else own for own in plain.columns]
     batch, sink = pa.record_batch([own.dictionary_encode() for own in columns], plain.schema.names), io.BytesIO()
