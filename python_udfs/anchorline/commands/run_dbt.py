@@ -5,6 +5,8 @@ import os
 import re
 from typing import Any
 
+from filelock import BaseFileLock
+
 from anchorline import refusal
 from anchorline.gates.gate import validate
 from anchorline.project import PROJECT
@@ -15,12 +17,16 @@ from anchorline.study import STUDY_VARIABLE, Study
 _REFUSAL = re.compile(f"{re.escape(refusal.OPENING)}(.*){re.escape(refusal.CLOSING)}", re.DOTALL)
 
 
-def run_dbt(study: Study, *options: str) -> None:
+def lock_for_build(study: Study) -> BaseFileLock:
     if not study.exports.is_dir():
         raise Refusal(f"There is no folder {study.exports}. Run `anchorline init` and put the response files there.")
+    return lock_study(study)
+
+
+def run_dbt(study: Study, *options: str) -> None:
     os.environ[STUDY_VARIABLE] = str(study.folder)
     # Before dbt, which writes to work/ before it loads the plugin.
-    with lock_study(study):
+    with lock_for_build(study):
         _build(study, options)
 
 

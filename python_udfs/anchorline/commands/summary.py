@@ -5,6 +5,7 @@ from typing import Any
 
 import duckdb
 
+from anchorline.publishing.database import read_parquet
 from anchorline.study import Study
 
 _MOST_ROWS = 20
@@ -16,7 +17,10 @@ def query_draft(study: Study, query: str) -> list[tuple[Any, ...]]:
 
 
 def _rows(study: Study, query: str) -> list[dict[str, Any]]:
-    with duckdb.connect(study.draft / "trends.duckdb", read_only=True) as connection:
+    """From Parquet, because a reviewer can lock the draft's trends.duckdb."""
+    with duckdb.connect() as connection:
+        for table in (path.stem for path in study.draft.glob("*.parquet") if path.stem in query):
+            connection.execute(f"create view {table} as from {read_parquet(study.draft, table)}")
         return connection.sql(query).to_arrow_table().to_pylist()
 
 
@@ -64,17 +68,17 @@ def largest_changes(study: Study) -> list[dict[str, Any]]:
     return _rows(study, f"from changes where {means} order by rank limit {_MOST_CHANGES}")
 
 
-def print_changes(study: Study) -> None:
+def print_changes(study: Study, largest: list[dict[str, Any]]) -> None:
     if counts := query_draft(study, "select count(*), kind from changes group by kind order by kind"):
         print(f"\nAgainst the last release: {', '.join(f'{count:,} {kind}' for count, kind in counts)}.", end=" ")
         print(f"{study.draft / 'changes.csv'} lists them.")
     names = "subject", "grade", "year", "group_type", "group_value", "old_value", "new_value", "change"
-    rows = [[row[name] for name in names] for row in largest_changes(study)]
+    rows = [[row[name] for name in names] for row in largest]
     _print(["subject", "grade", "year", "grouping", "group", "released", "draft", "move"], rows, 2)
 
 
 def notices(study: Study) -> list[dict[str, Any]]:
-    return _rows(study, "from notices order by severity <> 'warning', rowid")
+    return sorted(_rows(study, "from notices"), key=lambda notice: notice["severity"] != "warning")
 
 
 def print_notices(found: list[dict[str, Any]]) -> None:
