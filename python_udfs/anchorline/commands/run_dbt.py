@@ -24,6 +24,9 @@ def lock_for_build(study: Study) -> BaseFileLock:
 
 
 def run_dbt(study: Study, *options: str) -> None:
+    # These are meant for the user's own dbt project. Some would stop a build, and some would change its figures.
+    for name in [name for name in os.environ if name.startswith("DBT_")]:
+        del os.environ[name]
     os.environ[STUDY_VARIABLE] = str(study.folder)
     # Before dbt, which writes to work/ before it loads the plugin.
     with lock_for_build(study):
