@@ -1,6 +1,7 @@
 """Array types, and the decorator of compiled kernels."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,4 +20,7 @@ def kernel(function: Function) -> Function:
     """Compile once per installation. Kernels are serial and release the GIL: `prange` aborts under dbt's threads."""
     # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
     fastmath = {"reassoc", "contract", "nsz"}
-    return cast(Function, numba.njit(function, nogil=True, cache=True, error_model="numpy", fastmath=fastmath))
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
