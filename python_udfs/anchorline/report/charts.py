@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from anchorline.refusal import Failure
 from anchorline.side_process import SideProcess
 
 to_svg = SideProcess("anchorline.report.vega:to_svg")
@@ -30,4 +31,7 @@ _STYLE = {
 
 def render(spec: dict[str, Any]) -> str:
     """The spec must hold its data: nothing is fetched."""
-    return to_svg(spec, _STYLE)
+    try:
+        return to_svg(spec, _STYLE)
+    except Failure:  # V8 reserves 64 GB of addresses, and aborts under a lower limit. The tables must still go out.
+        return "<p>This chart could not be drawn on the machine that made the release.</p>"

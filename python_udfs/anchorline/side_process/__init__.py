@@ -12,7 +12,10 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-_ENVIRONMENT = {"GX_ANALYTICS_ENABLED": "false", "OPENBLAS_NUM_THREADS": "1"}
+from anchorline.refusal import Failure
+
+_ENVIRONMENT = {"GX_ANALYTICS_ENABLED": "false", "OPENBLAS_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1"}
+_SECONDS_TO_FINISH = 60
 
 
 class SideProcess:
@@ -38,21 +41,20 @@ class SideProcess:
     def __call__(self, *arguments: Any) -> Any:
         self.start()
         with self._turn:
-            answer, error = self._ask(arguments)
+            assert self._process and self._process.stdin and self._process.stdout
             self._was_called = True
+            try:
+                pickle.dump(arguments, self._process.stdin)
+                self._process.stdin.flush()
+                answer, error = pickle.load(self._process.stdout)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                raise Failure(f"The process for {self._function} has died, perhaps for lack of memory.") from None
         if error:
             raise RuntimeError(f"{self._function} failed:\n{error}")
         return answer
 
-    def _ask(self, request: tuple[Any, ...] | None) -> Any:
-        assert self._process and self._process.stdin and self._process.stdout
-        pickle.dump(request, self._process.stdin)
-        self._process.stdin.flush()
-        return pickle.load(self._process.stdout)
-
     def _stop(self, process: subprocess.Popen[bytes]) -> None:
-        if self._was_called:
-            with suppress(OSError, EOFError):
-                self._ask(None)
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=_SECONDS_TO_FINISH if self._was_called else 0)
         process.kill()
-        process.communicate()
+        process.wait()

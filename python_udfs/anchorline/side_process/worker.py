@@ -1,55 +1,45 @@
-"""The other end of a `SideProcess`. It ends when its input closes, so it cannot outlive a killed build."""
+"""The other end of a `SideProcess`. It ends when it finds its input closed, as after a killed build."""
 
 import gc
 import os
 import pickle
 import pkgutil
-import queue
 import signal
 import sys
-import threading
 import traceback
 from collections.abc import Generator
-from typing import Any
-
-
-def _listen(requests: queue.Queue[Any]) -> None:
-    try:
-        while True:
-            requests.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
+from contextlib import suppress
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    requests: queue.Queue[Any] = queue.Queue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
-
-    def answer(value: Any) -> None:
-        pickle.dump(value, answers)
-        answers.flush()
+    # What a library prints, even from C, must not get among the answers.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
 
     # The import makes millions of objects, and nearly all of them stay.
     gc.disable()
-    function = pkgutil.resolve_name(sys.argv[1])
+    try:
+        function = pkgutil.resolve_name(sys.argv[1])
+    except Exception as error:
+        sys.exit(f"{sys.argv[1]} could not be loaded: {error!r}")
     gc.freeze()
     gc.enable()
 
-    while True:
-        if (request := requests.get()) is None:
-            answer(None)
-            continue
-        try:
-            result = function(*request)
-            value = next(result) if isinstance(result, Generator) else result
-        except Exception:
-            answer((None, traceback.format_exc()))
-        else:
-            answer((value, None))
+    # On this thread: on Windows, one that waited for input meanwhile would block the loading of DLLs.
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            request, result = pickle.load(sys.stdin.buffer), None
+            try:
+                result = function(*request)
+                answer = next(result) if isinstance(result, Generator) else result, None
+            except Exception:
+                answer = None, traceback.format_exc()
+            pickle.dump(answer, answers)
+            answers.flush()
             if isinstance(result, Generator):
                 next(result, None)
+    os._exit(0)
 
 
 if __name__ == "__main__":
