@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from anchorline.publishing.csv_files import write_csv
-from anchorline.publishing.database import DATABASE, read_parquet, write_database
+from anchorline.publishing.database import DATABASE, read_parquet, writable, write_database
 from anchorline.publishing.jsonstat import write_jsonstat
 from anchorline.publishing.tables import Column, Table, literal, write_dictionary
 from anchorline.publishing.workbook import write_workbook
@@ -49,7 +49,7 @@ def write_formats(tables: list[Table], folder: Path) -> None:
 def add_private_tables(folder: Path) -> None:
     """To a draft's database, from their Parquet files. The report's notices follow the build's own."""
     from_report = notice_rows(folder / DATABASE)
-    with duckdb.connect(folder / DATABASE) as connection:
+    with writable(folder / DATABASE) as database, duckdb.connect(database) as connection:
         for name in PRIVATE_TABLES:
             connection.execute(f"create table {name} as from {read_parquet(folder, name)}")
         for row in from_report:

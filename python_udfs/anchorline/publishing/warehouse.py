@@ -1,10 +1,27 @@
 """The private warehouse holds nothing that cannot be made again, so it is never a reason for a build to fail."""
 
+import atexit
 import shutil
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import duckdb
+
+from anchorline.publishing.database import writable
+
+
+def place(warehouse: Path) -> Path:
+    """Where dbt can write it until this process ends."""
+    atexit.register((stack := ExitStack()).close)
+    path = stack.enter_context(writable(warehouse))
+    if path != warehouse:
+        stack.callback(_checkpoint, path)  # dbt closes it only later.
+    return path
+
+
+def _checkpoint(warehouse: Path) -> None:
+    with suppress(duckdb.Error), duckdb.connect(warehouse) as connection:
+        connection.execute("checkpoint")
 
 
 def make_usable(warehouse: Path) -> None:
@@ -21,8 +38,10 @@ def make_usable(warehouse: Path) -> None:
 
 
 def discard(warehouse: Path) -> None:
-    for path in _files(warehouse):
-        path.unlink(missing_ok=True)
+    # Windows keeps a file that is open. DuckDB then says which program has it.
+    with suppress(PermissionError):
+        for path in _files(warehouse):
+            path.unlink(missing_ok=True)
 
 
 def _files(warehouse: Path) -> list[Path]:
