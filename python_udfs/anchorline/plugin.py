@@ -36,11 +36,12 @@ class Plugin(BasePlugin):
         except Refusal as refusal:
             raise DbtRuntimeError(str(refusal)) from None  # Any other error gets a traceback from dbt.
         # Another project's database is not ours to repair.
-        if self.creds and Path(self.creds.path).resolve() == study.warehouse.resolve():
-            self._warehouse = study.warehouse
+        if self.creds and plugin_config.get("opens_warehouse"):
+            self._warehouse = warehouse.place(study.warehouse)
+            self.creds.path = str(self._warehouse)
             if not study.warehouse.exists():
                 validate.start()
-            warehouse.make_usable(study.warehouse)
+            warehouse.make_usable(self._warehouse)
             # The whole process is then this build, and need not search dbt's millions of objects for garbage.
             gc.freeze()
 
