@@ -67,6 +67,8 @@ def main() -> None:
     options = vars(parser().parse_args())
     # A build is safe to kill at any moment, whereas Python's own handler would wait for the running UDF.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A log on Windows is in the local code page, which may lack a letter of a label.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     command, as_json = options.pop("command"), options.pop("json")
     result = {"command": command, "outcome": "failed", "exit_code": 1, "release_id": None, "message": None}
     result |= {"notices": [], "refusals": []}
@@ -79,7 +81,6 @@ def main() -> None:
         result["refusals"] = getattr(error, "reasons", [])
     finally:
         if as_json:
-            latest = Study(options["folder"]).latest
-            result["latest_release_id"] = latest.resolve().name if latest.is_symlink() else None
+            result["latest_release_id"] = Study(options["folder"]).latest_id
             print(json.dumps(result, indent=1))
     sys.exit(result["exit_code"])

@@ -10,6 +10,7 @@ from anchorline.refusal import Refusal
 
 STUDY_VARIABLE = "ANCHORLINE_STUDY"
 REVISE_VARIABLE = "ANCHORLINE_REVISE"
+RELEASE_NOTE = "release.txt"  # names the release, where `latest` is a copy and not a link
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,9 @@ class Study:
     @property
     def latest(self) -> Path:
         return self.published / "latest"
+
+    @property
+    def latest_id(self) -> str | None:
+        if self.latest.is_symlink():
+            return self.latest.resolve().name
+        return (self.latest / RELEASE_NOTE).read_text() if (self.latest / RELEASE_NOTE).exists() else None

@@ -9,12 +9,13 @@ import duckdb
 import pandas as pd
 import pytest
 
-from anchorline.publishing import warehouse
+from anchorline.publishing import folders, warehouse
 from anchorline.publishing.lock import StudyBusy, lock_study
 from anchorline.publishing.tables import FORMAT_VERSION
+from anchorline.publishing.withdrawal import withdraw
 from anchorline.refusal import Failure, Refusal
 from anchorline.study import Study
-from support.releases import release, trend_rows
+from support.releases import release, trend_rows, without_reports
 
 OLD, NEW = trend_rows(50.0), trend_rows(60.0)
 
@@ -54,6 +55,21 @@ def test_a_copy_of_the_study_that_lost_or_followed_the_link_goes_on(tmp_path):
     (tmp_path / "first" / "published" / "latest").unlink()
     for study in (followed, tmp_path / "first"):
         assert release(study, NEW).readlink() == Path("releases/00002")
+
+
+def test_on_windows_latest_is_a_copy_and_a_study_moves_between_systems(tmp_path, monkeypatch):
+    study = Study(tmp_path)
+    release(tmp_path, OLD)
+    monkeypatch.setattr(folders, "IS_WINDOWS", True)
+    assert not release(tmp_path, NEW).is_symlink()
+    assert contents(study.latest) == contents(study.published / "releases" / "00002") | {"release.txt": b"00002"}
+    assert {(path.stat().st_nlink, path.stat().st_mode & 0o222) for path in study.latest.glob("*.csv")} == {(1, 0)}
+    with without_reports():
+        withdraw(study, "Wrong file")
+    assert (study.latest_id, rows_in(study.latest)) == ("00003", OLD)
+    assert listing(study.published) == ["latest", "releases"]
+    monkeypatch.setattr(folders, "IS_WINDOWS", False)
+    assert release(tmp_path, trend_rows(70.0)).readlink() == Path("releases/00004")
 
 
 @pytest.mark.parametrize("name", ["releases.parquet", "data_dictionary.json"])
@@ -122,3 +138,20 @@ def test_someone_reading_the_warehouse_does_not_block_it_or_cost_its_contents(tm
     with holder("import duckdb; held = duckdb.connect(sys.argv[1], read_only=True)", path):
         warehouse.make_usable(path)
         assert tables_in(path) == ["kept"]
+
+
+def test_under_a_question_mark_the_warehouse_comes_back_even_after_a_kill(tmp_path, monkeypatch):
+    path, temporary = tmp_path / "Why?" / "warehouse.duckdb", tmp_path / "temporary"
+    for folder in (path.parent, temporary):
+        folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    code = (
+        "import duckdb; from anchorline.publishing.warehouse import place; "
+        "held = duckdb.connect(place(pathlib.Path(sys.argv[1]))); held.sql(f'create table {sys.argv[2]} (n int)')"
+    )
+    for table in ("first", "killed", "last"):
+        with holder(code, path, table) as build:
+            if table == "killed":
+                build.kill()
+    assert not path.is_symlink() and listing(temporary) == []
+    assert tables_in(path) == ["first", "killed", "last"]

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 from anchorline import sign_off
-from anchorline.publishing import ledger, release, withdrawal
+from anchorline.publishing import folders, ledger, release, withdrawal
 from anchorline.study import Study
 from support.releases import build, trend_rows, without_reports
 
@@ -20,7 +20,7 @@ KILLER = """
 import os, shutil, signal, sys
 from pathlib import Path
 sys.path.insert(0, "publishing")
-from test_kills import COMMANDS, Study, without_reports
+from test_kills import COMMANDS, Study, folders, without_reports
 
 def die_at(point):
     left = [point]
@@ -33,6 +33,7 @@ def die_at(point):
     sys.addaudithook(count)
 
 root, command = Path(sys.argv[1]), COMMANDS[sys.argv[2]]
+folders.IS_WINDOWS = sys.argv[3] == "True"
 without_reports().start()
 command(Study(shutil.copytree(root / "before", root / "whole", symlinks=True)))
 for point in range(1000):
@@ -74,8 +75,9 @@ def state(study):
     return found
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_kill_leaves_whole_releases_and_running_again_finishes_the_job(tmp_path, name):
+@pytest.mark.parametrize(("name", "is_windows"), [*((name, False) for name in COMMANDS), ("publish", True)])
+def test_a_kill_leaves_whole_releases_and_running_again_finishes_the_job(tmp_path, monkeypatch, name, is_windows):
+    monkeypatch.setattr(folders, "IS_WINDOWS", is_windows)
     before = Study(tmp_path / "before")
     build(before.folder, OLD)
     with without_reports():
@@ -83,9 +85,8 @@ def test_a_kill_leaves_whole_releases_and_running_again_finishes_the_job(tmp_pat
             build(before.folder, NEW, is_automatic=False)
         for step in BEFORE.get(name, []):
             COMMANDS[step](before)
-    subprocess.run(
-        [sys.executable, "-c", KILLER, tmp_path, name], cwd=Path(__file__).parents[1], check=True, timeout=300
-    )
+    command = [sys.executable, "-c", KILLER, tmp_path, name, str(is_windows)]
+    subprocess.run(command, cwd=Path(__file__).parents[1], check=True, timeout=300)
 
     old, new, killed = state(before), state(Study(tmp_path / "whole")), list(map(Study, tmp_path.glob("killed*")))
     assert len(killed) > 2 and (old == new) == (name in ("embargo", "cancel"))
@@ -94,10 +95,11 @@ def test_a_kill_leaves_whole_releases_and_running_again_finishes_the_job(tmp_pat
         assert all((old | new)[number] == found for number, found in state(study).items())
         assert set(state(study)) <= {entry.release_id for entry in ledger.entries(study)}
         assert not any(b"private" in path.read_bytes() for path in study.published.rglob("*") if path.is_file())
-        seen.add(study.latest.resolve(strict=True).name)
+        seen.add(study.latest_id if study.latest.exists() else None)
         with without_reports():
             COMMANDS[name](study)
-        assert state(study) == new and study.latest.resolve().name == max(new)
+        assert state(study) == new and study.latest_id == max(new)
         assert sorted(path.name for path in study.published.iterdir()) == ["latest", "releases"]
         assert bool(release.embargoed(study)) == (name == "embargo")
-    assert seen == {max(old), max(new)}
+    # On Windows there is a moment between two renames.
+    assert seen == {max(old), max(new), *[None] * is_windows}

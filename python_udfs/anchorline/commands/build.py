@@ -30,14 +30,12 @@ def build(study: Study, revise: str | None) -> dict[str, Any]:
     if revise is not None:
         os.environ[REVISE_VARIABLE] = revise
     with lock_for_build(study):
-        latest = study.latest.resolve()
+        latest = study.latest_id
         try:
             run_dbt(study)
         except Refusal as refusal:
-            if study.latest.resolve() != latest:
-                refusal.closing = (
-                    f"Release {study.latest.resolve().name}, which was waiting to go out, was published first."
-                )
+            if study.latest_id != latest:
+                refusal.closing = f"Release {study.latest_id}, which was waiting to go out, was published first."
             raise
         result = json.loads(study.outcome.read_bytes()) | {"notices": summary.notices(study)}
     print(result["message"], file=sys.stderr if result["outcome"] == "held" else sys.stdout)
