@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import threading
 import time
 
@@ -10,17 +11,20 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
+from anchorline import project
 from anchorline.numerics.simulation.recovery import RecoveryDesign, recover_change
 from anchorline.numerics.simulation.series import AnchorDesign
 from anchorline.refusal import Refusal
+from anchorline.udfs import workers
 from anchorline.udfs.workers import run_rows
 from support.studies import StudyFolder
+
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as running:
         yield running
 
 
@@ -62,3 +66,42 @@ def test_a_worker_killed_mid_run_changes_no_result(cluster):
 def test_an_address_that_cannot_be_one_is_refused():
     with pytest.raises(Refusal, match="No Dask scheduler answers at nonsense://"):
         run_rows(abs, [(1,)], "nonsense://127.0.0.1:1")
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(workers, "_SECONDS_TO_ANSWER", 1)
+
+
+@pytest.mark.parametrize("is_listening", [False, True])
+def test_a_closed_or_silent_port_is_refused_in_time(impatient, is_listening):
+    with socket.socket() as port, pytest.raises(Refusal, match="No Dask scheduler answers"):
+        port.bind(("127.0.0.1", 0))
+        if is_listening:
+            port.listen()
+        run_rows(abs, [(1,)], f"tcp://127.0.0.1:{port.getsockname()[1]}")
+
+
+def test_a_cluster_that_has_no_workers_or_loses_them_is_refused(impatient):
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as own:
+        assert run_rows(abs, [(-1,)], own.scheduler_address) == [1]
+        threading.Timer(0.5, own.scale, [0]).start()
+        for _ in ("during the run", "from the start"):
+            with pytest.raises(Refusal, match="No Dask worker answers"):
+                run_rows(time.sleep, [(1,)] * 30, own.scheduler_address)
+
+
+def test_workers_with_other_code_get_no_work(cluster, monkeypatch):
+    monkeypatch.setattr(project, "versions", lambda: {"numpy": "another"})
+    project.code_fingerprint.cache_clear()
+    try:
+        with pytest.raises(Refusal, match="another version"):
+            run_rows(round, [(1,)], cluster.scheduler_address)
+    finally:
+        project.code_fingerprint.cache_clear()
+    assert task_states(cluster, "round") == []
+
+
+def test_a_worker_that_joins_later_checks_its_own_code():
+    with pytest.raises(Refusal, match="another version"):
+        workers._checked("another fingerprint", abs, 1)

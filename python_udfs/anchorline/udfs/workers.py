@@ -1,18 +1,26 @@
 """Runs independent calls side by side: on this machine's threads, or on a Dask cluster."""
 
+import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
+from uuid import uuid4
 
 import pyarrow as pa
 from numba.core import event
 from threadpoolctl import threadpool_limits
 
+from anchorline.project import code_fingerprint
 from anchorline.refusal import Refusal
 
-_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_ANSWER = 30
+_OTHER_CODE = (
+    "A Dask worker lacks Anchorline, or has another version of it or of its libraries. "
+    "Install the same there as here, and restart the workers."
+)
 
 
 class _CompilationNotice(event.Listener):
@@ -21,7 +29,7 @@ class _CompilationNotice(event.Listener):
     def on_start(self, _: event.Event) -> None:
         if self.is_due:
             self.is_due = False
-            print("Compiling the numerical code. This happens once for an installation ...", flush=True)
+            print("Compiling the numerical code, which later runs reuse if it can be stored ...", flush=True)
 
     def on_end(self, _: event.Event) -> None:
         pass
@@ -37,22 +45,49 @@ def local_executor() -> Executor:
 
 def run_rows(function: Callable[..., Any], rows: Sequence[Sequence[Any]], scheduler: str | None = None) -> list[Any]:
     if scheduler is None:
-        return _gather(local_executor(), function, rows)
+        futures = [local_executor().submit(function, *row) for row in rows]
+        return [future.result() for future in futures]
+    # Dask's own timeout misses a peer that connects and says nothing. A notebook's thread has a loop already.
+    return local_executor().submit(asyncio.run, _on_cluster(function, rows, scheduler)).result()
+
+
+async def _on_cluster(function: Callable[..., Any], rows: Sequence[Sequence[Any]], scheduler: str) -> list[Any]:
     try:
         from distributed import Client
-
-        client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except ImportError:
         raise Refusal("A scheduler needs Dask. Install it with `pip install anchorline[dask]`.") from None
-    except (OSError, ValueError) as error:
-        raise Refusal(f"No Dask scheduler answers at {scheduler} ({error}). Start it, or leave it out.") from None
-    with client:
-        return _gather(client.get_executor(pure=False), function, [[_own_copy(v) for v in row] for row in rows])
+
+    async def in_time(step: Awaitable[Any], lacking: str) -> Any:
+        try:
+            return await asyncio.wait_for(step, _SECONDS_TO_ANSWER)
+        except (OSError, ValueError) as error:
+            cause = str(error) or f"waited {_SECONDS_TO_ANSWER} s"
+            raise Refusal(f"No Dask {lacking} answers at {scheduler} ({cause}). Start one, or leave it out.") from None
+
+    client = Client(scheduler, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_ANSWER)
+    try:
+        await in_time(client, "scheduler")
+        await in_time(client.wait_for_workers(1), "worker")
+        # Before any responses are sent. A worker that has just died gets none.
+        found = await in_time(client.run(code_fingerprint, on_error="return"), "worker")
+        if any(own != code_fingerprint() and not isinstance(own, OSError) for own in found.values()):
+            raise Refusal(_OTHER_CODE)
+        call, name = partial(_checked, code_fingerprint(), function), function.__name__
+        futures = [client.submit(call, *map(_own_copy, row), key=f"{name}-{uuid4()}") for row in rows]
+        results = asyncio.ensure_future(client.gather(futures))
+        while not (await asyncio.wait([results], timeout=1))[0]:
+            await in_time(client.wait_for_workers(1), "worker")
+        return results.result()
+    finally:
+        with suppress(OSError):
+            await asyncio.wait_for(client.close(), 2)
 
 
-def _gather(executor: Executor, function: Callable[..., Any], rows: Sequence[Sequence[Any]]) -> list[Any]:
-    futures = [executor.submit(function, *row) for row in rows]
-    return [future.result() for future in futures]
+def _checked(fingerprint: str, function: Callable[..., Any], *row: Any) -> Any:
+    """A worker may join at any time."""
+    if fingerprint != code_fingerprint():
+        raise Refusal(_OTHER_CODE)
+    return function(*row)
 
 
 def _own_copy(value: Any) -> Any:
