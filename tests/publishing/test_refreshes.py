@@ -1,4 +1,7 @@
-"""One study through a run of nightly builds. Each fixture is a night, and builds on the one before."""
+"""One study through a run of nightly builds. Each fixture is a night, and builds on the one before.
+
+A test sees only what its night returned, since later nights may have passed.
+"""
 
 import json
 import os
@@ -57,6 +60,10 @@ def newest(study):
     return Release((study.folder / "published" / "latest").resolve())
 
 
+def contents(study):
+    return {path.relative_to(study.folder): path.read_bytes() for path in study.folder.rglob("*") if path.is_file()}
+
+
 def configure(study, **settings):
     (study.folder / "anchorline.yml").write_text(yaml.safe_dump(SETTINGS | settings))
     return study
@@ -103,41 +110,46 @@ def test_a_percentile_needs_five_pupils_beyond_it(first):
     assert shown.percentile.tolist() == [25, 50, 75]
 
 
-def test_nothing_new_makes_no_release_even_without_the_warehouse(study, first):
+@pytest.fixture(scope="module")
+def nothing_new(study, first):
     shutil.rmtree(study.folder / "work")
     os.utime(study.exports / "2015.csv")
-    assert "Nothing has changed" in study.run().stdout
-    assert newest(study) == first
+    return study.run(), newest(study)
+
+
+def test_nothing_new_makes_no_release_even_without_the_warehouse(first, nothing_new):
+    done, latest = nothing_new
+    assert "Nothing has changed" in done.stdout and latest == first
 
 
 @pytest.fixture(scope="module")
-def one_late_pupil(study, first):
+def one_late_pupil(study, nothing_new):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(postgres.URL_VARIABLE, "postgres:/loader:s3cret")
         done = study.add({"late": LATE_PUPIL}).run()
-    return newest(study), done
+    return newest(study), done, contents(study)
 
 
-def test_one_late_pupil_waits_and_is_in_no_table(study, first, one_late_pupil):
-    second, _ = one_late_pupil
+def test_one_late_pupil_waits_and_is_in_no_table(first, one_late_pupil):
+    second, *_ = one_late_pupil
     for path in set(first.folder.glob("*.parquet")) - {first.folder / "releases.parquet"}:
         pd.testing.assert_frame_equal(first[path.stem], second[path.stem], rtol=1e-9, obj=path.stem)
 
 
-def test_no_input_s_name_or_fingerprint_is_public(study, one_late_pupil):
-    files = json.loads((study.folder / "ledger" / "00002" / "record.json").read_text())["files"]
+def test_no_input_s_name_or_fingerprint_is_public(one_late_pupil):
+    *_, written = one_late_pupil
+    files = json.loads(written[Path("ledger/00002/record.json")])["files"]
     assert set(files) == {"exports/2014.csv", "exports/2015.csv", "exports/late.csv"}
-    public = [path.read_bytes() for path in (study.folder / "published").rglob("*") if path.is_file()]
+    public = [content for path, content in written.items() if path.parts[0] == "published"]
     assert not any(text.encode() in content for text in [*files, *files.values()] for content in public)
-    assert not any(b"p2015-" in path.read_bytes() for path in (study.folder / "ledger").rglob("*") if path.is_file())
+    assert not any(b"p2015-" in content for path, content in written.items() if path.parts[0] == "ledger")
 
 
-def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(study, one_late_pupil):
-    second, done = one_late_pupil
+def test_a_failed_load_is_reported_without_the_url_and_keeps_the_release(one_late_pupil):
+    second, done, written = one_late_pupil
     assert done.returncode == 1 and "PostgreSQL did not get it" in done.stderr
     assert second.folder.name == "00002"
-    written = [path.read_bytes() for path in study.folder.rglob("*") if path.is_file()]
-    assert not any(b"s3cret" in content for content in [*written, (done.stdout + done.stderr).encode()])
+    assert not any(b"s3cret" in content for content in [*written.values(), (done.stdout + done.stderr).encode()])
 
 
 @pytest.fixture(scope="module")
