@@ -26,6 +26,7 @@ def main() -> None:
     gc.freeze()
     gc.enable()
 
+    answer: tuple[object, str | None]
     # On this thread: on Windows, one that waited for input meanwhile would block the loading of DLLs.
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

@@ -64,7 +64,7 @@ async def _on_cluster(function: Callable[..., Any], rows: Sequence[Sequence[Any]
             cause = str(error) or f"waited {_SECONDS_TO_ANSWER} s"
             raise Refusal(f"No Dask {lacking} answers at {scheduler} ({cause}). Start one, or leave it out.") from None
 
-    client = Client(scheduler, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_ANSWER)
+    client: Any = Client(scheduler, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_ANSWER)
     try:
         await in_time(client, "scheduler")
         await in_time(client.wait_for_workers(1), "worker")
