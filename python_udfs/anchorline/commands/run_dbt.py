@@ -15,8 +15,6 @@ from anchorline.refusal import Failure, Refusal
 from anchorline.study import STUDY_VARIABLE, Study
 
 _REFUSAL = re.compile(f"{re.escape(refusal.OPENING)}(.*){re.escape(refusal.CLOSING)}", re.DOTALL)
-# DuckDB wraps an error in a UDF in its own words and the stack.
-_FAILURE = re.compile(r"(?s).*\bFailure: (.*?)\n\s*At:\n.*")
 
 
 def lock_for_build(study: Study) -> BaseFileLock:
@@ -74,5 +72,4 @@ def _raise_failure(study: Study, outcome: Any) -> None:
     if refusals:
         reasons = (reason.strip() for text in refusals for reason in re.split(r"\n *- ", text))
         raise Refusal(*dict.fromkeys(filter(None, reasons)))
-    messages = [_FAILURE.sub(r"\1", message) for message in messages]
     raise Failure("\n".join(["The build failed.", *messages, f"The log is {study.work / 'logs' / 'dbt.log'}."]))
