@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -74,10 +74,12 @@ async def _on_cluster(function: Callable[..., Any], rows: Sequence[Sequence[Any]
             raise Refusal(_OTHER_CODE)
         call, name = partial(_checked, code_fingerprint(), function), function.__name__
         futures = [client.submit(call, *map(_own_copy, row), key=f"{name}-{uuid4()}") for row in rows]
-        results = asyncio.ensure_future(client.gather(futures))
-        while not (await asyncio.wait([results], timeout=1))[0]:
+        while not all(future.done() for future in futures):
             await in_time(client.wait_for_workers(1), "worker")
-        return results.result()
+            await asyncio.sleep(0.05)
+        return await client.gather(futures)
+    except CancelledError:
+        raise Refusal(f"The Dask scheduler at {scheduler} went away. Start it again, or leave it out.") from None
     finally:
         with suppress(OSError):
             await asyncio.wait_for(client.close(), 2)
