@@ -33,7 +33,7 @@ def test_a_build_in_an_odd_folder_and_shell_with_no_home_and_an_address_limit(tm
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert study.published("from scale_trends where group_type = 'all'").estimate.count() == 3
-    assert '<figure id="trends">' in (study.folder / "published" / "latest" / "report.html").read_text()
+    assert ">Scale points</text>" in (study.folder / "published" / "latest" / "report.html").read_text()
     assert len(study.private("from pupil_scores")) == 3000
     assert list(temporary.iterdir()) == [] and list(study.folder.parents[1].glob("*.wal*")) == []
 
