@@ -82,13 +82,16 @@ def test_a_row_without_a_score_is_a_blank(tmp_path, design):
     assert wrong.rows("select count(*) from cohort_responses") == [(2 * 1200 * 15,)]
 
 
-def test_anchor_responses_are_the_answers_to_items_that_recur(tmp_path, design):
+def test_anchor_responses_are_the_answers_to_items_that_both_calibrations_used(tmp_path, design):
     frames = design.frames(is_long=True)
     frames[2015]["item"] = frames[2015].item.str.replace(r"([13579])$", r"\1new", regex=True)
     rows = pd.concat(frames.values())
+    models = InputModels(StudyFolder(tmp_path, frames))
+    excluded = models.rows("select unnest(result.excluded).item from est_linked_scales")
+    rows = rows[~rows.item.isin([item for (item,) in excluded])]
     rows = rows[rows.groupby("item").year.transform("nunique") == 2]
     rows = rows[rows.groupby(["year", "pupil_id"]).item.transform("size") >= 6][["year", "pupil_id", "item", "score"]]
-    found = InputModels(StudyFolder(tmp_path, frames)).rows(RESPONSES.replace("cohort_", "anchor_"))
+    found = models.rows(RESPONSES.replace("cohort_", "anchor_"))
     assert found == sorted(rows.itertuples(index=False, name=None))
 
 

@@ -151,7 +151,7 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
         tmp_path, text, base_year=[2022, 2014], groups=["School"], columns={"cluster": "school"}, series=overrides
     )
     cohorts = "select cohorts.subject, cohorts.grade, year, scales.grade, scales.base_year, is_provisional from cohorts"
-    assert models.rows(f"{cohorts} left join tidy_scales using (scale_id) order by all") == [
+    assert models.rows(f"{cohorts} left join tidy_scales as scales using (scale_id) order by all") == [
         ("English", "5", 2014, "5", 2014, False),
         ("English", "5", 2015, "5", 2014, False),
         ("English", "5", 2022, "5", 2022, True),
@@ -181,7 +181,6 @@ def test_items_csv_renames_and_describes_items(tmp_path):
         ("x", "x"),
         ("x", "y"),
     ]
-    assert models.rows("select item from anchor_items") == [("new",)]
 
 
 def test_reported_means_take_the_spelling_of_the_exports(tmp_path):

@@ -195,7 +195,7 @@ def test_a_model_that_would_stand_in_for_ours_stops_the_build(new_project):
     new_project.write("dbt_project.yml", re.sub(r" *require_ref.*\n", "", EXAMPLES["dbt_project.yml"]))
     new_project.write("models/items.sql", "select 'mine' as item")
     (new_project.folder / "study").mkdir()
-    said = new_project.run("dbt run --select +cohorts", succeeds=False)
+    said = new_project.run("dbt run", succeeds=False)
     assert "model.school_statistics.items has the name" in said
 
 

@@ -11,10 +11,8 @@ from anchorline.numerics.linking.scaling import FEWEST_ANCHORS
 from anchorline.numerics.simulation.recovery import RecoveryDesign, recover_change
 from anchorline.numerics.simulation.series import AnchorDesign
 from anchorline.refusal import Refusal
-from anchorline.report.charts import render
+from anchorline.report.violins import violins
 from anchorline.udfs.workers import run_rows
-
-_PUPILS = {"all": "All pupils", "anchor": "Anchor pupils", "other": "Other pupils"}
 
 
 def run(
@@ -46,7 +44,7 @@ def run(
 
     folder.mkdir(parents=True, exist_ok=True)
     results.to_csv(folder / "recovery.csv", index=False)
-    (folder / "recovery.svg").write_text(render(_violins(results)), encoding="utf-8")
+    (folder / "recovery.svg").write_text(violins(results), encoding="utf-8")
     ratios = results.groupby(["method", "pupils"]).ratio
     table = (
         ratios.quantile([0.5, 0.025, 0.975]).unstack()[[0.5, 0.025, 0.975]].assign(sd=ratios.std() * abs(change) * 10)
@@ -58,32 +56,3 @@ def run(
         print(f"\n{unlinked} of {runs} data sets could not be linked, and are left out.")
     print("\n" + (message := f"recovery.csv and recovery.svg are in {folder.absolute()}"))
     return {"outcome": "simulated", "message": message}
-
-
-def _violins(results: pd.DataFrame) -> dict[str, Any]:
-    ratio = {"type": "quantitative", "title": "Estimated change / true change"}
-    density = {"type": "quantitative", "axis": None}
-    violin = {
-        "transform": [
-            {"density": "ratio", "groupby": ["method", "pupils"], "resolve": "independent", "steps": 60},
-            {"joinaggregate": [{"op": "max", "field": "density", "as": "peak"}], "groupby": ["method", "pupils"]},
-            {"calculate": "datum.density / datum.peak", "as": "right"},
-            {"calculate": "-datum.right", "as": "left"},
-        ],
-        "mark": {"type": "area", "orient": "horizontal", "opacity": 0.8},
-        "encoding": {"y": {"field": "value", **ratio}, "x": {"field": "left", **density}, "x2": {"field": "right"}},
-    }
-    median = {
-        "mark": {"type": "rule", "color": "black"},
-        "encoding": {"y": {"aggregate": "median", "field": "ratio", **ratio}},
-    }
-    truth = {"mark": {"type": "rule", "strokeDash": [4, 4], "color": "gray"}, "encoding": {"y": {"datum": 1}}}
-    return {
-        "title": {
-            "text": "How much of a known change each method finds",
-            "subtitle": "Solid: median. Dashed: the truth.",
-        },
-        "data": {"values": results.replace({"pupils": _PUPILS}).to_dict("records")},
-        "facet": {"row": {"field": "pupils", "title": None}, "column": {"field": "method", "title": None}},
-        "spec": {"width": 140, "height": 170, "layer": [violin, median, truth]},
-    }

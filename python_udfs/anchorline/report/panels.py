@@ -1,30 +1,28 @@
 """Small multiples: a panel for each series, drawn from layers of rows.
 
-A row has `series`, `x` and `y`, and as its mark needs them `low`, `high`, `line`, `text` and `size`. Users' labels
-reach Vega only as `text`, never as keys or in expressions.
+A row has `series`, `x` and `y`, and as its mark needs them `low`, `high`, `line`, `text` and `size`.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from anchorline.report.charts import BLUE, GREY, INK, render
+from anchorline.report import charts
+from anchorline.report.charts import AXIS, BLUE, GREY, INK, Scale, path, text
 from anchorline.report.published import Row, Series
 
 _FIGURE_WIDTH = 840
 _YEAR_WIDTH = 30
 _PANELS_ON_A_SHEET = 12  # so that a printed page never has to cut one
-_NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}  # a wrapped facet ignores null
-_FIELDS = ("x", "y", "low", "high", "line", "text", "size")
 
 
 @dataclass(frozen=True)
 class Layer:
     rows: list[Row]
     mark: dict[str, Any]
-    encoding: dict[str, Any] = field(default_factory=dict)
     label: str | None = None  # in the legend
 
 
@@ -32,7 +30,7 @@ class Layer:
 class Axes:
     y_title: str
     x_title: str | None = None  # None for years
-    y: dict[str, Any] = field(default_factory=dict)  # Vega-Lite axis properties
+    y_ticks: dict[float, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,26 +44,21 @@ class Figure:
     has_own_axes: bool
 
 
-def _number(name: str) -> dict[str, Any]:
-    return {"field": name, "type": "quantitative"}
-
-
 def lines(rows: list[Row], label: str | None = None, colour: str = BLUE, **style: Any) -> Layer:
     """A row without `y` breaks its line."""
     mark = {"type": "line", "color": colour, "strokeWidth": 2, "strokeJoin": "round"} | style
-    return Layer(rows, mark, {"detail": _number("line")}, label)
+    return Layer(rows, mark, label)
 
 
 def dots(rows: list[Row], label: str | None = None, colour: str = BLUE, **style: Any) -> Layer:
     mark = {"type": "point", "stroke": colour, "fill": colour, "strokeWidth": 1.5, "size": 22, "opacity": 1} | style
-    return Layer([row for row in rows if row["y"] is not None], mark, label=label)
+    return Layer([row for row in rows if row["y"] is not None], mark, label)
 
 
 def bubbles(rows: list[Row], label: str | None = None, colour: str = BLUE) -> Layer:
     """`size` is a share from 0 to 1."""
     mark = {"type": "point", "stroke": colour, "fill": colour, "fillOpacity": 0.3, "strokeWidth": 1, "opacity": 1}
-    size = _number("size") | {"scale": {"domain": [0, 1], "range": [0, 2000]}, "legend": None}
-    return Layer(rows, mark, {"size": size}, label)
+    return Layer(rows, mark, label)
 
 
 def band(rows: list[Row], label: str | None = None, colour: str = BLUE) -> list[Layer]:
@@ -73,30 +66,27 @@ def band(rows: list[Row], label: str | None = None, colour: str = BLUE) -> list[
     spans = [row | {"y": row["low"]} for row in rows]
     runs = [list(run) for _, run in groupby(spans, lambda row: (row["series"], row["line"], row["y"] is None))]
     lone = [run[0] for run in runs if len(run) == 1]
-    style, high = {"color": colour, "opacity": 0.16}, {"y2": {"field": "high"}}
-    return [
-        Layer(spans, {"type": "area"} | style, high | {"detail": _number("line")}, label),
-        Layer(lone, {"type": "rule", "strokeWidth": 10} | style, high),
-    ]
+    style = {"color": colour, "opacity": 0.16}
+    return [Layer(spans, {"type": "area"} | style, label), Layer(lone, {"type": "whisker", "strokeWidth": 10} | style)]
 
 
 def whiskers(rows: list[Row], label: str | None = None, colour: str = BLUE) -> Layer:
     spans = [row | {"y": row["low"]} for row in rows if row["low"] is not None]
-    return Layer(spans, {"type": "rule", "color": colour, "strokeWidth": 1.5}, {"y2": {"field": "high"}}, label)
+    return Layer(spans, {"type": "whisker", "color": colour, "strokeWidth": 1.5}, label)
 
 
 def texts(rows: list[Row], **style: Any) -> Layer:
-    return Layer(rows, {"type": "text", "color": GREY, "fontSize": 10} | style, {"text": {"field": "text"}})
+    return Layer(rows, {"type": "text", "color": GREY, "fontSize": 10} | style)
 
 
 def level(rows: list[Row], label: str | None = None) -> Layer:
     """A line across the panel."""
-    return Layer(rows, {"type": "rule", "color": GREY, "strokeWidth": 0.75}, {"x": None}, label)
+    return Layer(rows, {"type": "level", "color": GREY, "strokeWidth": 0.75}, label)
 
 
 def divider(rows: list[Row], label: str | None = None) -> Layer:
     """A line down the panel."""
-    return Layer(rows, {"type": "rule", "color": INK, "strokeDash": [2, 3]}, {"y": None}, label)
+    return Layer(rows, {"type": "divider", "color": INK, "strokeDash": [2, 3]}, label)
 
 
 def room(rows: list[Row]) -> Layer:
@@ -117,28 +107,41 @@ def draw(
     # Series on unlike scales would flatten each other on one axis.
     has_own_axes = y_span[1] - y_span[0] > 3 * max(high - low for low, high in y_spans.values())
     columns = _columns(series)
-    x = _x_encoding(
-        axes, sorted({row["x"] for layer in layers for row in layer.rows if row.get("x") is not None}), _width(columns)
-    )
+    width, height = min(_FIGURE_WIDTH // columns - 38, 560), {1: 220, 2: 190, 3: 150}.get(columns, 110)
+    x_values = sorted({row["x"] for layer in layers for row in layer.rows if row.get("x") is not None})
+    x, x_ticks = _x_axis(axes, x_values, width)
+    rows = [_grouped(layer.rows, "series") for layer in layers]
 
-    marks = [
-        replace(layer, rows=[row for row in layer.rows if row["series"] in drawn]) for layer in layers if layer.mark
-    ]
-    if has_own_axes:
-        ends = [{"series": number, "y": y} for number, span in y_spans.items() for y in span]
-        marks.append(Layer(ends, {"type": "point", "opacity": 0}, {"x": None}))
-    notes = [{"series": each.number, "text": "Nothing to show"} for each in series if each.number not in drawn]
-    marks += [_heading(series, _width(columns) + 8), _note(notes)]
+    def panel(each: Series) -> tuple[list[str], int]:
+        """With the length of its longest label on the left."""
+        span = y_spans.get(each.number) if has_own_axes else y_span
+        y = Scale.around(*span or y_span, height, 0, padding=8)
+        y_ticks = axes.y_ticks or (y.ticks(5) if span else {})
+        parts = [_heading(each.name, width + 8), *charts.grid(y, y_ticks, width), *_x_line(x, x_ticks, axes, height)]
+        if each.number not in drawn:
+            parts.append(text(width / 2, height / 2, "Nothing to show"))
+        else:
+            for layer, own in zip(layers, rows, strict=True):
+                parts += _marks(layer.mark, own[each.number], x, y) if layer.mark else []
+        return parts, max(map(len, y_ticks.values()), default=0)
+
     sheets = []
     for start in range(0, len(series), _PANELS_ON_A_SHEET):
-        on_sheet = {each.number for each in series[start : start + _PANELS_ON_A_SHEET]}
-        sheets.append(render(_spec(marks, on_sheet, columns, axes, x, None if has_own_axes else y_span)))
+        panels, label_lengths = zip(*map(panel, series[start : start + _PANELS_ON_A_SHEET]), strict=True)
+        left = 10 + 7 * max(label_lengths)
+        across, down = left + width + 12, height + 56 + 14 * bool(axes.x_title)
+        parts = [text(0, 8, axes.y_title, align="left")]
+        parts += [
+            charts.moved(left + n % columns * across, 46 + n // columns * down, own) for n, own in enumerate(panels)
+        ]
+        size = across * min(len(panels), columns) + 12, down * math.ceil(len(panels) / columns) + 16
+        sheets.append(charts.sheet(parts, *size))
     legend = list({layer.label: layer for layer in layers if layer.label}.values())
     yield Figure(key, title, reading, tables, legend, sheets, has_own_axes)
 
 
 def _is_data(layer: Layer) -> bool:
-    return bool(layer.mark) and None not in layer.encoding.values()
+    return layer.mark.get("type") not in (None, "level", "divider")
 
 
 def _y_spans(layers: list[Layer], drawn: set[int]) -> dict[int, tuple[float, float]]:
@@ -157,72 +160,65 @@ def _columns(series: list[Series]) -> int:
     return {1: 1, 2: 2, 4: 2}.get(len(series), 3 if len(series) <= 9 else 4)
 
 
-def _heading(series: list[Series], width: int) -> Layer:
-    mark = {"type": "text", "x": 0, "y": -14, "align": "left", "limit": width, "fontSize": 12, "fontWeight": "bold"}
-    rows = [{"series": each.number, "text": _shortened(each.name, width * 2 // 13)} for each in series]
-    return Layer(rows, mark | {"color": INK}, {"x": None, "y": None, "text": {"field": "text"}})
+def _heading(name: str, width: int) -> str:
+    """Shortened in the middle, since the grade at the end is what tells many series apart."""
+    length = width * 2 // 13
+    name = name if len(name) <= length else f"{name[: (length - 1) // 2]}…{name[-(length // 2) :]}"
+    return text(0, -14, name, align="left", color=INK, limit=width, fontSize=12, fontWeight="bold")
 
 
-def _shortened(name: str, length: int) -> str:
-    """In the middle, since the grade at the end is what tells many series apart."""
-    return name if len(name) <= length else f"{name[: (length - 1) // 2]}…{name[-(length // 2) :]}"
-
-
-def _note(rows: list[Row]) -> Layer:
-    return Layer(rows, {"type": "text", "color": GREY}, {"x": None, "y": None, "text": {"field": "text"}})
-
-
-def _width(columns: int) -> int:
-    return min(_FIGURE_WIDTH // columns - 38, 560)
-
-
-def _x_encoding(axes: Axes, values: list[float], width: int) -> dict[str, Any]:
+def _x_axis(axes: Axes, values: list[float], width: int) -> tuple[Scale, dict[float, str]]:
     first, last = values[0], values[-1]
     if axes.x_title:
-        scale = {"domain": [first, last], "padding": 14, "nice": False}
-        return {"scale": scale, "axis": {"title": axes.x_title, "tickCount": 6}}
+        x = Scale.around(first, last, 0, width, padding=14)
+        return x, x.ticks(6)
     years: list[float] = []
     for year in reversed(values):
         if year == int(year) and (not years or (years[-1] - year) / (last - first + 0.6) * width >= _YEAR_WIDTH):
             years.append(year)
-    axis = {"title": None, "format": "d", "values": years, "labelFlush": False, "labelOverlap": False}
-    return {"scale": {"domain": [first - 0.3, last + 0.3], "nice": False}, "axis": axis}
+    return Scale(first - 0.3, last + 0.3, 0, width), {year: f"{year:.0f}" for year in years}
 
 
-def _spec(
-    layers: list[Layer],
-    series: set[int],
-    columns: int,
-    axes: Axes,
-    x: dict[str, Any],
-    y_span: tuple[float, float] | None,
-) -> dict[str, Any]:
-    y_scale = {"zero": False, "nice": False, "padding": 8} | ({"domain": y_span} if y_span else {})
-    position = {
-        "x": _number("x") | x,
-        "y": _number("y") | {"scale": y_scale, "axis": {"title": None, "tickCount": 5} | axes.y},
-    }
-    rows, specs = [], []
-    for number, layer in enumerate(layers):
-        own = [
-            {"series": row["series"], "layer": number} | {name: row[name] for name in _FIELDS if name in row}
-            for row in layer.rows
-            if row["series"] in series
-        ]
-        if own:
-            rows += own
-            encoding = {name: value for name, value in (position | layer.encoding).items() if value is not None}
-            chosen = [{"filter": f"datum.layer == {number}"}]
-            specs.append({"transform": chosen, "mark": layer.mark, "encoding": encoding})
-    return {
-        "data": {"values": rows},
-        "title": {"text": axes.y_title, "fontSize": 11, "fontWeight": "normal", "color": GREY, "offset": 10},
-        "facet": {"field": "series", "type": "ordinal", "header": _NO_HEADER},
-        "columns": columns,
-        "spacing": {"row": 20, "column": 18},
-        "spec": {"width": _width(columns), "height": {1: 220, 2: 190, 3: 150}.get(columns, 110), "layer": specs},
-        "resolve": {
-            "axis": {"x": "independent", "y": "independent"},
-            "scale": {"y": "shared" if y_span else "independent"},
-        },
-    }
+def _x_line(x: Scale, ticks: dict[float, str], axes: Axes, height: int) -> Iterator[str]:
+    yield path([(0, height), (x.end, height)], *([(x(at), height), (x(at), height + 5)] for at in ticks), stroke=AXIS)
+    yield from (text(x(at), height + 13, label) for at, label in ticks.items())
+    if axes.x_title:
+        yield text(x.end / 2, height + 28, axes.x_title)
+
+
+def _marks(mark: dict[str, Any], rows: list[Row], x: Scale, y: Scale) -> Iterator[str]:
+    kind, stroked = mark["type"], {"stroke": mark.get("color")} | mark
+    needed = {"level": ["y"], "divider": ["x"], "area": ["x", "y", "high"], "whisker": ["x", "y", "high"]}.get(
+        kind, "xy"
+    )
+
+    def is_known(row: Row) -> bool:
+        return all(row.get(name) is not None and math.isfinite(row[name]) for name in needed)
+
+    if kind in ("line", "area"):
+        for own in _grouped(rows, "line").values():
+            runs = [list(run) for known, run in groupby(sorted(own, key=lambda row: row["x"] or 0), is_known) if known]
+            edges = [[(x(row["x"]), y(row["y"])) for row in run] for run in runs]
+            if kind == "area":
+                for edge, run in zip(edges, runs, strict=True):
+                    edge += [(x(row["x"]), y(row["high"])) for row in reversed(run)]
+            yield path(*edges, **(stroked if kind == "line" else {"fill": mark["color"]} | mark))
+        return
+    for row in filter(is_known, rows):
+        if kind == "level":
+            yield path([(0, y(row["y"])), (x.end, y(row["y"]))], **stroked)
+        elif kind == "divider":
+            yield path([(x(row["x"]), 0), (x(row["x"]), y.start)], **stroked)
+        elif kind == "whisker":
+            yield path([(x(row["x"]), y(row["y"])), (x(row["x"]), y(row["high"]))], **stroked)
+        elif kind == "text":
+            yield text(x(row["x"]) + mark.get("dx", 0), y(row["y"]) + mark.get("dy", 0), str(row["text"]), **mark)
+        else:
+            yield charts.point(x(row["x"]), y(row["y"]), **{"size": 2000 * (row.get("size") or 0)} | mark)
+
+
+def _grouped(rows: list[Row], name: str) -> dict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.get(name)].append(row)
+    return groups

@@ -49,7 +49,7 @@ def _item_pupil_map(published: Published, series: list[Series]) -> Iterator[Figu
         Axes(
             "Pupils and items on each occasion",
             "Ability or difficulty (logits)",
-            {"values": [1, 3], "labelExpr": "datum.value > 2 ? 'Pre' : 'Post'"},
+            {1: "Post", 3: "Pre"},
         ),
     )
 

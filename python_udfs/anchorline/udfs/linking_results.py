@@ -67,8 +67,8 @@ class ResultTables:
             fitted = link.sets_scale, asdict(link.population), items, chain.errors.bend(place).ravel()
             chosen = [self._names[item] for item in chosen_by_answers(link.cohort.responses, link.is_routed)]
             self._add("cohorts", cohort_id, *fitted, link.is_routed, chosen)
-            for item in link.items:
-                self._add("uses", cohort_id, self._names[item.number], item.first_year or 0)
+            for used in link.items:
+                self._add("uses", cohort_id, self._names[used.number], used.first_year or 0)
             for question, choice in link.choices.items():
                 self._add("choices", cohort_id, question, *vars(choice).values())
             self._add_fit("fcip", cohort_id, link.fit)

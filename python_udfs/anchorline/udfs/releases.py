@@ -13,7 +13,6 @@ from anchorline.publishing.draft import Draft
 from anchorline.publishing.outcome import Outcome
 from anchorline.publishing.tables import Table
 from anchorline.refusal import Failure, Refusal
-from anchorline.report.charts import to_svg
 from anchorline.study import Study
 from anchorline.udfs.declare import STEP, rows, udf
 
@@ -48,11 +47,7 @@ def public_settings(settings: str) -> str:
     f"unrecorded_files {rows('file varchar, first_release integer')})",
 )
 def plan_release(input_key: str) -> dict[str, Any]:
-    study = Study.from_environment()
-    plan, standing = history.plan_release(study, input_key), Draft.read(study.draft)
-    if not standing or standing.work_key != plan.work_key:
-        to_svg.start()
-    return asdict(plan)
+    return asdict(history.plan_release(Study.from_environment(), input_key))
 
 
 @udf("varchar", returns="varchar")
