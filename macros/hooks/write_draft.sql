@@ -31,6 +31,14 @@
 {% endmacro %}
 
 
+{# For `anchorline check`, which cannot open another project's database. #}
+{% macro save_notices() %}
+    {% for study in (run_query('select folder from ' ~ ref('stg_study')) if execute else []) %}
+        {% do anchorline.copy_to(study[0] ~ '/work', 'notices', this, 'all') %}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro describe_table(node) %}
     {% set columns = [] %}
     {% for column in node.columns.values() %}

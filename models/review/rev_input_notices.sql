@@ -1,4 +1,5 @@
 -- depends_on: {{ ref('qa_input_gate') }}
+-- depends_on: {{ ref('stg_study') }}
 
 with files as (
     select

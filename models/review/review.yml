@@ -7,7 +7,7 @@ models:
 
   - name: rev_input_notices
     description: The notices that `anchorline check` can give.
-    config: {tags: [check]}
+    config: {tags: [check], post_hook: "{{ anchorline.save_notices() }}"}
 
   - name: rev_incomplete_years
     description: One row per new year that would hold back an automatic release.

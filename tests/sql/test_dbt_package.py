@@ -156,8 +156,7 @@ def test_a_corrected_table_is_read_in_place_and_outdates_the_draft_and_the_pupil
     project = copied_project
     corrected = "select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'"
     project.write("models/responses.sql", corrected)
-    project.run("dbt build --select +tag:check")
-    assert not list((project.folder / "study" / "work").rglob("*.parquet"))
+    assert json.loads(project.run("anchorline check . --dbt --json"))["outcome"] == "passed"
     assert project.table("select distinct year from main_anchorline.pupil_scores where year = 2016").empty
     said = project.run("dbt run-operation anchorline.publish --args '{by: A}'", succeeds=False)
     assert "changed since the draft was made: anchorline_responses" in said

@@ -3,6 +3,7 @@
 import gc
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock
@@ -28,14 +29,20 @@ def run_dbt(study: Study, *options: str) -> None:
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
     os.environ[STUDY_VARIABLE] = str(study.folder)
+    places = {
+        "project-dir": PROJECT,
+        "profiles-dir": PROJECT / "profiles",
+        "target-path": study.work / "target",
+        "log-path": study.work / "logs",
+    }
     # Before dbt, which writes to work/ before it loads the plugin.
     with lock_for_build(study):
-        _build(study, options)
+        if not study.warehouse.exists():
+            validate.start()
+        dbt_build(*(f"--{name}={path}" for name, path in places.items()), *options, logs=places["log-path"])
 
 
-def _build(study: Study, options: tuple[str, ...]) -> None:
-    if not study.warehouse.exists():
-        validate.start()
+def dbt_build(*options: str, logs: Path) -> Any:
     # dbt makes millions of objects as it starts, and nearly all of them stay.
     gc.disable()
     from dbt.cli.main import dbtRunner
@@ -44,16 +51,10 @@ def _build(study: Study, options: tuple[str, ...]) -> None:
     gc.set_threshold(100_000)
     gc.enable()
 
-    places = {
-        "project-dir": PROJECT,
-        "profiles-dir": PROJECT / "profiles",
-        "target-path": study.work / "target",
-        "log-path": study.work / "logs",
-    }
-    arguments = [f"--{name}={path}" for name, path in places.items()]
-    outcome = dbtRunner(callbacks=[_show_progress]).invoke(["build", "--log-level=none", *arguments, *options])
+    outcome = dbtRunner(callbacks=[_show_progress]).invoke(["build", "--log-level=none", *options])
     if not outcome.success:
-        _raise_failure(study, outcome)
+        _raise_failure(outcome, logs)
+    return outcome.result
 
 
 def _show_progress(event: Any) -> None:
@@ -63,7 +64,7 @@ def _show_progress(event: Any) -> None:
         print(event.data.msg, flush=True)
 
 
-def _raise_failure(study: Study, outcome: Any) -> None:
+def _raise_failure(outcome: Any, logs: Path) -> None:
     if outcome.exception:
         messages = [str(outcome.exception)]
     else:
@@ -72,4 +73,4 @@ def _raise_failure(study: Study, outcome: Any) -> None:
     if refusals:
         reasons = (reason.strip() for text in refusals for reason in re.split(r"\n *- ", text))
         raise Refusal(*dict.fromkeys(filter(None, reasons)))
-    raise Failure("\n".join(["The build failed.", *messages, f"The log is {study.work / 'logs' / 'dbt.log'}."]))
+    raise Failure("\n".join(["The build failed.", *messages, f"The log is {logs / 'dbt.log'}."]))

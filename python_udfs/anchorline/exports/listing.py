@@ -38,7 +38,7 @@ def claim_staging(study: Study, settings: Settings, states: list[str]) -> dict[s
     claimed = {}
     for state in states:
         key = hashlib.sha256((state + reading).encode()).hexdigest()[:24]
-        claimed[state] = unclaimed.pop(key, None) or staging / f"{key}-{secrets.token_hex(4)}"
+        claimed[state] = unclaimed.pop(key, staging / f"{key}-{secrets.token_hex(4)}")
         claimed[state].mkdir(exist_ok=True)
     for folder in unclaimed.values():
         shutil.rmtree(folder, ignore_errors=True)
