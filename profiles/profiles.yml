@@ -3,9 +3,9 @@ anchorline:
   outputs:
     study:
       type: duckdb
-      # The plugin puts it in the study's work/: dbt-duckdb reads a path as a URL, which ends at # or ?.
+      # The plugin puts it in work/ of ANCHORLINE_STUDY: dbt-duckdb reads a path as a URL, which ends at # or ?.
       path: warehouse.duckdb
       threads: 2
       plugins:
         - module: anchorline.plugin
-          config: {study: "{{ env_var('ANCHORLINE_STUDY') }}", opens_warehouse: true}
+          config: {opens_warehouse: true}

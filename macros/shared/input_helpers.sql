@@ -31,7 +31,7 @@
     {%- set table = var('anchorline_responses', '') -%}
     {%- if table -%}
         select
-            {{ anchorline.text_literal('from ' ~ table) }} as query,
+            {{ text_literal('from ' ~ table) }} as query,
             md5(concat_ws(' ', any_value(typeof(own_row)), count(*), sum(hash(hash(own_row))))) as fingerprint
         from {{ table }} as own_row
     {%- else -%}

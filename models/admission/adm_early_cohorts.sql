@@ -5,7 +5,7 @@ with cohorts as (
         grade,
         inputs.year,
         delivered.pupil_count,
-        len(delivered.roll) as listed_count,
+        list_sum([cell['exempt'] + cell['absent'] for cell in delivered.cells]) as unscored_count,  -- noqa: RF02
         delivered.form_items,
         greatest(20, settings.min_group_size) as fewest_pupils,
         inputs.year = max(inputs.year) over series
@@ -51,7 +51,7 @@ early as (
     where
         year is not null
         -- Many rows and not one score is a file that was misread.
-        and (cohorts.pupil_count > 0 or cohorts.listed_count < cohorts.fewest_pupils)
+        and (cohorts.pupil_count > 0 or coalesce(cohorts.unscored_count, 0) < cohorts.fewest_pupils)
         and (
             cohorts.pupil_count < cohorts.fewest_pupils
             or (cohorts.has_just_begun and cohorts.cohort_id not in (from well_linked))

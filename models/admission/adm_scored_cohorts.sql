@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 with complete as (
     select cohort_id from {{ ref('adm_decisions') }}
     where waiting_count = 0

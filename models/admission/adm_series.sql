@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 -- A year that waits neither sets the scale nor makes the one before it final.
 with years as (
     select

@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 select
     inputs.* replace ({{ hash_of('inputs.input_key, admissions.waiting') }} as input_key),
     admissions.waiting

@@ -45,7 +45,7 @@ unit_tests:
       - input: ref('stg_delivered_cohorts')
         format: sql
         rows: >
-          select subject || year as cohort_id, if(year = 2020, 1000, pupils) as pupil_count, [] as roll,
+          select subject || year as cohort_id, if(year = 2020, 1000, pupils) as pupil_count, [{'exempt': 0, 'absent': 0}] as cells,
           [{'item': item, 'pupil_count': on_anchors} for item in ['a', 'b', 'c']] as form_items
           from (values ('few', 19, 19), ('no_anchors', 499, 99), ('linked', 100, 100), ('half', 500, 0),
           ('released', 19, 19), ('final', 20, 20)) as s (subject, pupils, on_anchors), unnest([2020, 2021]) as y (year)

@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 select
     cohort_id,
     cuts_key,

@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 with updated as not materialized (
     select
         cohort_id,

@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 select
     roster_id,
     secret,

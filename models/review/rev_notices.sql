@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 with incomplete_years as (
     select * from {{ ref('rev_incomplete_years') }}
 ),

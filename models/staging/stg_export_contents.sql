@@ -2,7 +2,7 @@ with read_exports as materialized (
     select
         exports.file,
         exports.input_key,
-        anchorline_read_export(study.settings, exports) as contents
+        anchorline_read_export(study.settings, exports) as contents  -- noqa: RF02
     from {{ pending('stg_export_listing') }} as exports
     cross join {{ ref('stg_study') }} as study
 )

@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 with recursive series as (
     select
         subject,

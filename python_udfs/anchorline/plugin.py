@@ -28,10 +28,10 @@ class Plugin(BasePlugin):
         if folder := plugin_config.get("study"):
             os.environ[STUDY_VARIABLE] = str(Path(folder).absolute())
         # A project that only calls the SQL functions needs no study.
-        if STUDY_VARIABLE not in os.environ:
+        if STUDY_VARIABLE not in os.environ and not plugin_config.get("opens_warehouse"):
             return
-        study = Study.from_environment()
         try:
+            study = Study.from_environment()
             self._lock = lock_study(study)
         except Refusal as refusal:
             raise DbtRuntimeError(str(refusal)) from None  # Any other error gets a traceback from dbt.

@@ -1,5 +1,5 @@
 select
-    trend_groups.*,  -- noqa: AM04
+    trend_groups.*,
     means.value as theta,
     means.variance,
     means.degrees_of_freedom,

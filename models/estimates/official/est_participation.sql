@@ -1,4 +1,3 @@
--- noqa: disable=AM04
 with much_smaller_cohorts as (
     select cohort_id
     from {{ ref('cohorts') }}

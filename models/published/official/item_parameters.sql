@@ -28,12 +28,13 @@ proposed_parameters as (
         whole.is_provisional or steps.method <> 'fcip' as is_provisional
     from {{ linked('steps') }} as steps
     inner join {{ ref('cohorts') }} as cohorts on steps.cohort_id = cohorts.cohort_id
-    inner join {{ ref('sdc_reported_groups') }} as whole on steps.cohort_id = whole.cohort_id and whole.group_type = 'all'
+    inner join {{ ref('sdc_reported_groups') }} as whole
+        on steps.cohort_id = whole.cohort_id and whole.group_type = 'all'
     left join responses on steps.cohort_id = responses.cohort_id and steps.item = responses.item
 )
 
 -- Final rows may come from a release that had no column for guessing.
-select * replace (if(status = 'published', coalesce(guessing, 0), null) as guessing)  -- noqa: AM04
+select * replace (if(status = 'published', coalesce(guessing, 0), null) as guessing)
 from (
     {{ disclosed(
         'proposed_parameters',
