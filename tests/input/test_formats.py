@@ -156,8 +156,6 @@ REFUSED = {
     ),
     "line_after_break.csv": (csv(CLEAN.assign(note="a\nb", År=[2014, 2014, 2015, 0])), "line 8, column År"),
     "bad_occasion.csv": (csv(CLEAN.drop(columns="År").assign(occasion="mid")), "'mid' (and 3 more) is not an occasion"),
-    "two_years_of_pre.csv": (csv(CLEAN.assign(occasion="pre")), "pre-tests from both 2014 and 2015"),
-    "pre_without_ids.csv": (csv(CLEAN.drop(columns=["pupil_id", "År"]).assign(occasion="pre")), "no pupil_id"),
     "half_long.csv": (csv(LONG.rename(columns={"Value": "points"})), "needs both `item` and `score`"),
     "long_twice.csv": (
         csv(pd.concat([LONG, LONG[1:2]])),

@@ -240,3 +240,14 @@ def test_a_background_column_is_not_taken_for_an_anchor(tmp_path):
     problems = InputModels(study).problems()
     assert all("looks like background" in problem for problem in problems)
     assert sorted(problem.partition("-")[0].removeprefix("exports/") for problem in problems) == sorted(refused)
+
+
+def test_a_pre_post_study_needs_ids_and_one_year_an_occasion(tmp_path):
+    files = {
+        "first": FIRST.assign(occasion="pre"),
+        "later": LATER.assign(occasion="pre"),
+        "nameless": LATER.drop(columns="pupil_id").assign(occasion="post"),
+    }
+    found = " ".join(InputModels(StudyFolder(tmp_path, files)).problems())
+    assert "later.csv: there are pre-tests from both 2014 and 2015" in found and "post-tests" not in found
+    assert "nameless.csv has no pupil_id" in found

@@ -173,6 +173,14 @@ def test_a_run_that_would_give_wrong_tables_is_refused(copied_project, options, 
     assert cause in copied_project.run(f"dbt build {options}", succeeds=False)
 
 
+def test_a_failing_test_of_the_user_s_blocks_the_release(copied_project):
+    (copied_project.folder / "tests").mkdir()
+    copied_project.write("tests/no_leap.sql", EXAMPLES["tests/no_leap.sql"].replace("> 8", "> 0.1"))
+    (copied_project.folder / "study" / "anchorline.yml").write_text("title: Changed")
+    assert re.search(r"SKIP relation \w+\.release ", copied_project.run("dbt build", succeeds=False))
+    assert (copied_project.folder / "study" / "published" / "latest").resolve().name == "00001"
+
+
 def test_an_empty_run_leaves_the_study_alone(copied_project):
     def stored():
         paths = (copied_project.folder / "study").rglob("*")

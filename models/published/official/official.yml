@@ -159,15 +159,15 @@ models:
 
   - name: item_parameters
     description: >
-      The item bank, in the logistic metric (D = 1) with the base year at mean 0 and SD 1. One row per series, method,
-      item, first year and step. The fcip rows are frozen with their first year.
+      The item bank, in the logistic metric (no factor of 1.7) with the base year at mean 0 and SD 1. One row per series, method,
+      item, first year and step. The official rows are frozen with their first year.
     config: {meta: {key: [subject, grade, base_year, method, item, first_year, step]}}
     data_tests: [unique_key]
     columns:
       - *subject
       - *grade
       - *base_year
-      - {name: method, data_type: varchar, description: "The calibration: fcip, which is official, or concurrent."}
+      - {name: method, data_type: varchar, description: "The calibration: fcip (fixed common item parameters), which is official, or concurrent."}
       - {name: item, data_type: varchar, description: The item's name.}
       - name: first_year
         data_type: integer

@@ -114,15 +114,14 @@ def draw(
 
     def panel(each: Series) -> tuple[list[str], int]:
         """With the length of its longest label on the left."""
-        span = y_spans.get(each.number) if has_own_axes else y_span
-        y = Scale.around(*span or y_span, height, 0, padding=8)
-        y_ticks = axes.y_ticks or (y.ticks(5) if span else {})
-        parts = [_heading(each.name, width + 8), *charts.grid(y, y_ticks, width), *_x_line(x, x_ticks, axes, height)]
+        parts = [_heading(each.name, width + 8)]
         if each.number not in drawn:
-            parts.append(text(width / 2, height / 2, "Nothing to show"))
-        else:
-            for layer, own in zip(layers, rows, strict=True):
-                parts += _marks(layer.mark, own[each.number], x, y) if layer.mark else []
+            return [*parts, text(width / 2, height / 2, "Nothing to show")], 0
+        y = Scale.around(*(y_spans[each.number] if has_own_axes else y_span), height, 0, padding=8)
+        y_ticks = axes.y_ticks or y.ticks(5)
+        parts += [*charts.grid(y, y_ticks, width), *_x_line(x, x_ticks, axes, height)]
+        for layer, own in zip(layers, rows, strict=True):
+            parts += _marks(layer.mark, own[each.number], x, y) if layer.mark else []
         return parts, max(map(len, y_ticks.values()), default=0)
 
     sheets = []
