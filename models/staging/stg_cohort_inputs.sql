@@ -1,5 +1,7 @@
 with export_parts as (
     select * from {{ ref('stg_export_parts') }}
+    -- The gate refuses the others, whose pupils could not be paired.
+    where has_ids or occasion is null
 ),
 
 recodings as (
