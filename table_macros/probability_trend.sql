@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('reference_gate') }}
 with effects as (
     select
         subject,
@@ -11,11 +12,5 @@ select
     year,
     {{ regression_columns() }},
     is_two_way,
-    coalesce(
-        reference_year,
-        error(
-            'No two years have enough anchor pupils. Add responses, or lower `anchor_min_items`. '
-            || 'Items that pupils got for their earlier answers, as in an adaptive test, do not count.'
-        )
-    ) as reference_year
+    reference_year
 from effects

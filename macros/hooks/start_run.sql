@@ -20,6 +20,9 @@
 
 {% macro check_selection(selected) %}
     {% set remedy = 'Add `package:anchorline` to the selection, or leave all of it out with `--exclude package:anchorline`.' %}
+    {% if invocation_args_dict.get('sample') %}
+        {% do anchorline.refuse('`--sample` would release figures on some of the pupils. Try the models with `--empty`.') %}
+    {% endif %}
     {% for node in selected %}
         {% for parent in node.depends_on.nodes if parent.startswith('model.') %}
             {# By default dbt lets a model of the root project stand in for a package's of the same name. #}
@@ -27,6 +30,10 @@
                 {% do anchorline.refuse(
                     parent ~ " has the name of one of Anchorline's models, and dbt would use it in its place. "
                     ~ "Set `require_ref_searches_node_package_before_root: true` under `flags` in dbt_project.yml."
+                ) %}
+            {% elif parent.split('.')[1] != 'anchorline' and graph.nodes[parent].config.materialized == 'ephemeral' %}
+                {% do anchorline.refuse(
+                    graph.nodes[parent].name ~ ' is ephemeral, and cannot be read as `anchorline_responses`. Make it a view.'
                 ) %}
             {% elif parent.split('.')[1] == 'anchorline' and parent not in selected_resources %}
                 {% do anchorline.refuse(

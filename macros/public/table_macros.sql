@@ -22,13 +22,15 @@
     {%- set by = [by] if by is string else by -%}
     {#- Numbers keep a `by` column apart from ours of the same name. #}
     {%- set keys %}{% for column in by %}by_{{ loop.index }}, {% endfor %}{% endset %}
+    {#- As text, since some unequal values of other types have one hash. #}
+    {%- set series %}hash({% for column in by %}responses.{{ anchorline.quoted(column) }}::varchar, {% endfor %}0){% endset %}
     with anchorline_rows as (
         select
             {%- for column in by %} responses.{{ anchorline.quoted(column) }} as by_{{ loop.index }},{% endfor %}
             row_number() over () as line,
-            hash({{ keys }} 0) as series,
+            {{ series }} as series,
             anchorline_code_rows(struct_pack(
-                subject := series
+                subject := {{ series }}
                 {%- for column in ['pupil_id', 'year', 'item', 'score', 'max_score', 'weight', 'cluster'] %}
                     {%- if loop.index <= 4 or column in settings %},
                         {{ column }} := responses.{{ anchorline.quoted(settings.pop(column, column)) }}

@@ -166,6 +166,7 @@ def test_a_corrected_table_is_read_in_place_and_outdates_the_draft_and_the_pupil
     ("options", "cause"),
     [
         ("--select +national_means", "scale_trends is selected without `release`"),
+        ("--sample '3 days'", "`--sample` would release"),
         ("--exclude percentile_trends", "is selected without percentile_trends"),
     ],
 )

@@ -64,6 +64,18 @@ def test_each_by_group_is_a_scale_of_its_own(session):
     assert both[both.year == 2014].estimate.tolist() == [50, 50]
 
 
+def test_no_column_s_name_or_type_confuses_groups_or_pupils(session):
+    rows = """select * replace (unhex(md5(pupil_id)) as pupil_id), 'x' as series, 'x' as by_1
+        from responses, (values (-1::hugeint), (0)) as tests (test)"""
+    both = on(session, rows, arguments="by := ['test']")
+    assert_same(both[both.test == 0].reset_index(), on(session, "from responses"))
+
+
+def test_a_group_without_a_probability_trend_is_named(session):
+    with pytest.raises(duckdb.Error, match=r"gender boy\), no two years"):
+        on(session, "from responses where gender = 'girl' or year = 2014", "probability_trend", "by := 'gender'")
+
+
 def test_null_scores_follow_blanks(session):
     with_nulls = GAPS.format("", "null")
     assert_same(on(session, with_nulls, arguments="blanks := 'wrong'"), on(session, GAPS.format("", 0)))

@@ -13,7 +13,8 @@
     from {{ ref('est_packed_plausible_values') }} as drawn
     inner join {{ ref('tidy_packed_cohorts') }} as packed using (cohort_id)
 {%- endset -%}
-{%- set value_count, replicate_count, groups = run_query(layout_query).rows[0] if execute is true else (0, 0, none) %}
+{%- set is_built = execute is true and load_relation(ref('est_packed_plausible_values')) -%}
+{%- set value_count, replicate_count, groups = run_query(layout_query).rows[0] if is_built else (0, 0, none) %}
 
 with unpacked as (
     select

@@ -36,8 +36,8 @@ _COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 _IN_THIS_THREAD = pa.ipc.IpcReadOptions(use_threads=False)
 _SOURCE = "responses"
 _NO_FILES = (
-    "A macro takes settings as arguments, and counts rows as lines. "
-    "In place of items.csv or `ignore`, pass a `max_score` column, or rename or drop rows."
+    "In a macro, a line is a row, and the settings are its arguments. In place of items.csv, `ignore` or `base_year`, "
+    "pass a `max_score` column, rename or drop rows, or list under `by` the columns that tell tests apart."
 )
 
 
@@ -51,13 +51,18 @@ def macro_query(name: str, table: str, arguments: str) -> str:
 def code_rows(responses: pa.ChunkedArray) -> pa.Array:
     """Each batch that DuckDB hands over, as Arrow in its first row. A `list()` would take several times the memory."""
     plain = pa.RecordBatch.from_struct_array(responses.combine_chunks())
-    columns = [own.dictionary_decode() if pa.types.is_dictionary(own.type) else own for own in plain.columns]
-    batch, sink = pa.record_batch([own.dictionary_encode() for own in columns], plain.schema.names), io.BytesIO()
+    batch, sink = pa.record_batch(list(map(_coded, plain.columns)), plain.schema.names), io.BytesIO()
     with pa.ipc.new_stream(sink, batch.schema, options=_COMPRESSED) as writer:
         writer.write(batch)
     return pa.concat_arrays(
         [pa.array([sink.getvalue()], pa.large_binary()), pa.nulls(len(batch) - 1, pa.large_binary())]
     )
+
+
+def _coded(values: pa.Array) -> pa.Array:
+    if pa.types.is_large_binary(values.type):
+        values = pa.array([value and value.hex() for value in values.to_pylist()], pa.string())
+    return (values.dictionary_decode() if pa.types.is_dictionary(values.type) else values).dictionary_encode()
 
 
 def _declare(name: str, columns: str) -> None:
