@@ -38,7 +38,7 @@ class _Item:
 
 
 def read_bank(
-    path: Path, settings: SeriesSettings, subject: str, grade: str, problems: list[Problem]
+    path: Path, settings: SeriesSettings, subject: str, grade: str, problems: list[Problem], encoding: str | None = None
 ) -> list[dict[str, Any]]:
     bank = settings.item_bank
     assert bank
@@ -46,7 +46,7 @@ def read_bank(
     items: dict[tuple[str, int | None, int | None], _Item] = {}
     # A Rasch bank is in logits unless it says otherwise.
     needs_slope = settings.item_model != "rasch"
-    for row in read_rows(path, bank.file, _NAMES, ["item", *["discrimination"] * needs_slope], problems):
+    for row in read_rows(path, bank.file, _NAMES, ["item", *["discrimination"] * needs_slope], problems, encoding):
         wanted = {"subject": subject, "grade": grade, "method": "fcip"}
         if any((row.get(name, LABEL) or value).lower() != value.lower() for name, value in wanted.items()):
             continue

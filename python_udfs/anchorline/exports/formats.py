@@ -42,7 +42,9 @@ def fingerprint(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def read_sheets(path: Path, source: str, known: Collection[str]) -> tuple[list[Sheet], list[str]]:
+def read_sheets(
+    path: Path, source: str, known: Collection[str], encoding: str | None = None
+) -> tuple[list[Sheet], list[str]]:
     """The file's tables, and the names of any sheets that are passed over. `known` helps to find the header."""
     kind = format_of(path)
     passed_over: list[str] = []

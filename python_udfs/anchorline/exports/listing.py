@@ -12,7 +12,17 @@ from anchorline.study import Study
 
 _HIDDEN_OR_LOCK = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
 TABLE = "anchorline_responses"  # what messages call a dbt project's response table
-_READING_SETTINGS = {"columns", "path_pattern", "groups", "ignore", "codes", "replicates", "series"}
+_READING_SETTINGS = {
+    "codes",
+    "columns",
+    "encoding",
+    "groups",
+    "ignore",
+    "path_pattern",
+    "registers",
+    "replicates",
+    "series",
+}
 
 
 def export_files(study: Study) -> dict[str, Path]:

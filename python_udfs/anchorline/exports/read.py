@@ -42,7 +42,7 @@ def read_export(path: Path, file: str, settings: Settings, staged: Path) -> Cont
                 " is in a format that is not read. Unpack it or save it as CSV, or move it out of exports."
             )
         contents.fingerprint = formats.fingerprint(path)
-        sheets, contents.passed_over = formats.read_sheets(path, file, known)
+        sheets, contents.passed_over = formats.read_sheets(path, file, known, settings.encoding)
     except Unreadable as unreadable:
         if kind == ".txt" and isinstance(unreadable, NotATable) and not path_values(file, settings.path_pattern):
             return Contents(passed_over=[file])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
     for subject, grade in series:
         own = settings.for_series(subject, grade)
         if own.item_bank and (own.scale_grade or grade).lower() == grade.lower():
-            found.bank += read(own.item_bank.file, read_bank, own, subject, grade)
+            found.bank += read(own.item_bank.file, partial(read_bank, encoding=settings.encoding), own, subject, grade)
     return found
 
 
@@ -100,7 +101,7 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
             "testlet": row.get("testlet", LABEL),
             "factors": [{"key": name, "value": row.get(name, LABEL)} for name in factors],
         }
-        for row in read_rows(path, path.name, names, ["item", *factors], problems)
+        for row in read_rows(path, path.name, names, ["item", *factors], problems, settings.encoding)
     ]
 
 
@@ -116,7 +117,7 @@ def _read_reported(path: Path, settings: Settings, problems: list[Problem]) -> R
             "group_value": row.get("group_value", GROUP),
             "mean": row.get("mean", REAL),
         }
-        for row in read_rows(path, path.name, names, ["year", "mean"], problems)
+        for row in read_rows(path, path.name, names, ["year", "mean"], problems, settings.encoding)
     ]
 
 

@@ -78,11 +78,16 @@ class Row:
 
 
 def read_rows(
-    path: Path, source: str, names: Mapping[str, Collection[str]], required: Collection[str], problems: list[Problem]
+    path: Path,
+    source: str,
+    names: Mapping[str, Collection[str]],
+    required: Collection[str],
+    problems: list[Problem],
+    encoding: str | None = None,
 ) -> Iterator[Row]:
     """`names` gives the other spellings of each column. Further columns are the user's own notes."""
     ours = {header_key(spelling): name for name, others in names.items() for spelling in (*others, name)}
-    sheet = formats.read_sheets(path, source, ours)[0][0]
+    sheet = formats.read_sheets(path, source, ours, encoding)[0][0]
     # R writes the names of items as row names.
     if (
         "item" in required

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -43,6 +44,14 @@ def _check_placeholders(pattern: str) -> str:
     if not set(names) & set(COHORT_COLUMNS):
         raise ValueError("it must hold at least one of {subject}, {grade}, {year} and {occasion}.")
     return pattern
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding. Write one such as cp1250, mac_roman or latin2.") from None
+    return codecs.lookup(name).name
 
 
 Value = TypeVar("Value")
@@ -89,19 +98,30 @@ class Scale(Section):
 
 
 class Replicates(Section):
-    """Either columns of replicate weights (`prefix`, `fay`), or jackknife zones (`zone`, `half`, `per_zone`)."""
+    """Either columns of replicate weights (`prefix`) and how they were made, or jackknife zones."""
 
     prefix: str | None = Field(default=None, min_length=1)
     fay: float | None = Field(default=None, ge=0, lt=1)
+    jackknife: Annotated[Literal["jk1", "jk2"] | None, AnyCase] = None
+    multiplier: float | None = Field(default=None, gt=0)
     zone: str | None = None
     half: str | None = None
     per_zone: int | None = Field(default=None, ge=1, le=2)
 
     @model_validator(mode="after")
     def _require_one_design(self) -> Self:
-        if {name for name, value in self if value is not None} not in ({"prefix", "fay"}, {"zone", "half", "per_zone"}):
-            raise ValueError("give either `prefix` and `fay`, or `zone`, `half` and `per_zone`.")
+        designs = [{"prefix", name} for name in ("fay", "jackknife", "multiplier")] + [{"zone", "half", "per_zone"}]
+        if {name for name, value in self if value is not None} not in designs:
+            raise ValueError(
+                "give either `prefix` and one of `fay`, `jackknife` and `multiplier`, or `zone`, `half` and `per_zone`."
+            )
         return self
+
+
+class Register(Section):
+    file: str
+    by: Annotated[OneOrMore[str], Field(min_length=1)]
+    partial: bool = False
 
 
 class ItemBank(Section):
@@ -122,6 +142,8 @@ class SeriesSettings(Section):
     groups: OneOrMore[Annotated[OneOrMore[str], Field(min_length=1)]] = []
     ignore: OneOrMore[str] = []
     codes: Codes = Codes()
+    absent_when: Annotated[Literal["omitted", "zero", "never"] | None, AnyCase] = None
+    registers: OneOrMore[Register] = []
     blanks: Annotated[Literal["missing", "wrong"] | None, AnyCase] = None
     item_model: Annotated[Literal["auto", "rasch", "2pl", "3pl"], AnyCase] = "auto"
     population: Annotated[Literal["auto", "normal"], AnyCase] = "auto"
@@ -180,7 +202,7 @@ class Override(BaseModel):
         changes = self.model_extra or {}
         columns = changes["columns"] if isinstance(changes.get("columns"), dict) else {}
         if found := [
-            *({"path_pattern", "publish", "scheduler", "series", "title"} & set(changes)),
+            *({"encoding", "path_pattern", "publish", "registers", "scheduler", "series", "title"} & set(changes)),
             *(set(COHORT_COLUMNS) & set(columns)),
         ]:
             raise ValueError(f"`{found[0]}` holds for the whole study. Move it out of `series`.")
@@ -188,6 +210,7 @@ class Override(BaseModel):
 
 
 class Settings(SeriesSettings):
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     path_pattern: OneOrMore[Annotated[str, AfterValidator(_check_placeholders)]] = []
     publish: Annotated[Literal["automatic", "manual"], AnyCase] = "automatic"
     scheduler: str | None = None
