@@ -33,6 +33,25 @@ checks:
       {source}: there are {occasion}-tests from both {other_year} and {stated_year}. Give each year's study a subject of
       its own, or list the year column under `ignore` to pool them.
 
+  - profile: pre_post_parts
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: occasion, value_set: [pre, post]}
+    message: "{source} has a third occasion, {occasion}. Keep two, or give each pair of them a subject of its own."
+
+  - profile: stale_codes
+    expectation: expect_column_values_to_be_null
+    arguments: {column: year}
+    message: >
+      groups.csv, line {line}: {group_value} became {becomes} in {from_year}, but pupils have that code in {year}. Correct
+      the year or the exports. If the code was given out again, add a row with its new label.
+
+  - profile: group_types
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_known, value_set: [true]}
+    message: >
+      groups.csv, line {line}: the study has no groups by {group_type}. Name a column that is under `groups` in
+      anchorline.yml.
+
   - profile: group_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: names_pupils, value_set: [false]}
@@ -45,14 +64,15 @@ checks:
     arguments: {column: verdict, value_set: [not_an_item]}
     message: >
       {place}: {text!r} is not a score, and nor is anything else in this column. If it is not an item, list it under
-      `groups` or `ignore` in anchorline.yml. If it holds answers, score them first.
+      `groups` or `ignore` in anchorline.yml. If it holds answers, give the item's `key` in items.csv.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [invalid]}
     message: >
-      {place}: {text!r} is not a score (cells like it: {cell_count:,}). Scores are whole numbers from 0 to the limit of
-      50. Correct it, declare it under `codes` in anchorline.yml, or list a column that is not an item under `ignore`.
+      {place}: {text!r} is not a score (cells like it: {cell_count:,}). Scores run from 0 in even steps, to the limit of
+      50 steps, and a stray half point counts as a slip. Correct it, declare it under `codes` in anchorline.yml, give the
+      item's `key` in items.csv, or list a column that is not an item under `ignore`.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
@@ -78,7 +98,19 @@ checks:
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [invalid_maximum]}
-    message: "{place}: the max_score {max_score_text!r} is not a whole number from 1 to 50. Correct it."
+    message: "{place}: the max_score {max_score_text!r} is not a number of points. Correct it."
+
+  - profile: qa_texts
+    expectation: expect_column_values_to_not_be_in_set
+    arguments: {column: verdict, value_set: [high_maximum]}
+    message: "{place}: the max_score {max_score} is past the limit of 50 steps. Correct it, or score the item more coarsely."
+
+  - profile: qa_texts
+    expectation: expect_column_values_to_not_be_in_set
+    arguments: {column: verdict, value_set: [key_unused]}
+    message: >
+      {place}: none of {cell_count:,} answers, such as {text!r}, is the item's `key` in items.csv. Write the key as the
+      file does, with | between several right answers, or set the item's `use` to no.
 
   - profile: qa_items
     expectation: expect_column_values_to_be_between
@@ -99,27 +131,78 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_background, value_set: [false]}
     message: >
-      {highest_place}: this looks like background, since it has only two values and, unlike the items, no number in its
-      name. List the column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an
+      {highest_place}: this looks like background, since it has only two values, and a name unlike the
+      items'. List the column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an
       item, no if not.
 
   - profile: qa_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_options, value_set: [false]}
     message: >
-      {place}: the values run from {lowest_score} to {highest_score} with no 0, like answer options and not scores. Score
-      them from 0, give the item's max_score in items.csv, or list a column that is not an item under `ignore`.
+      {place}: the values run from {lowest_score} to {highest_score} with no 0, like answer options and not scores. Give
+      the item's `key` or max_score in items.csv, or list a column that is not an item under `ignore`.
 
   - profile: qa_columns
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_total, value_set: [false]}
     message: "{place}: this column is the total of the others, not an item. List it under `ignore` in anchorline.yml."
 
+  - profile: qa_columns
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_like_maximum, value_set: [false]}
+    message: >
+      {place}: every pupil has the same value here, as in many other columns. If they hold the items' maximum scores,
+      list them under `ignore` in anchorline.yml. If they are items that all got right, set their `use` to no in
+      items.csv.
+
+  - profile: qa_patterns
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_like_options, value_set: [false]}
+    message: >
+      In {series}, {item_count} items of {sitting} ({examples}) hold answer options and not scores: the ablest pupils
+      have a value in the middle ({source}). Give each item's `key` in items.csv, or its max_score if these are scores.
+
+  - profile: qa_patterns
+    expectation: expect_column_values_to_be_null
+    arguments: {column: twin}
+    message: >
+      In {series}, {item} repeats {twin} for every pupil in {sitting}, so one item would count twice. List one of them
+      under `ignore` in anchorline.yml or, if they are two items, set `use` to yes for both in items.csv.
+
+  - profile: qa_booklets
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: is_unlike_others, value_set: [false]}
+    message: >
+      In {series}, {booklet} in {sitting} looks scored with the wrong key, or its columns are out of order: items that
+      are easy for other pupils are hard there ({examples} ...). Score it again. If its items are other ones, give them
+      other names.
+
+  - profile: qa_pupils
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: has_empty_tests, value_set: [false]}
+    message: >
+      In {series}, {all_omitted:,} pupils of {sitting} have omitted every item, and would count as all wrong. In
+      anchorline.yml, set `absent_when: omitted` if they were absent, or `absent_when: never` if they sat the test.
+
+  - profile: qa_pupils
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: has_many_zeros, value_set: [false]}
+    message: >
+      In {series}, {all_zero:,} pupils of {sitting} have 0 on every item, while hardly any have one or two right. In
+      anchorline.yml, set `absent_when: zero` if they were absent, or `absent_when: never` if they sat the test.
+
+  - profile: qa_pupils
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: lacks_many, value_set: [false]}
+    message: >
+      In {series}, {unmatched_count:,} of the {listed_count:,} pupils of {sitting} have no row in {file} by {columns},
+      such as {example!r}. Add their rows, write the values alike in both files, or give the register `partial: true`.
+
   - profile: qa_maxima
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_changed, value_set: [false]}
     message: >
-      {place}: this anchor's maximum score is {higher_score} in {higher_sitting} but {lower_score} in {lower_sitting}.
+      {place}: this anchor's maximum score is {higher_score:g} in {higher_sitting} but {lower_score:g} in {lower_sitting}.
       Score it alike, or set its `use` to unlinked in items.csv. If the maximum has not changed, give one max_score there.
 
   - profile: qa_copies

@@ -8,6 +8,22 @@
     regexp_replace({{ text }}, '^\+?(-?)0*(\d+)(?:[.,]0*)?$', '\1\2')
 {%- endmacro %}
 
+{# The number that a text is, with a point or a comma for its decimals. #}
+{% macro number_in(text) -%}
+    try_cast(replace(regexp_extract({{ text }}, '^[+-]?\d+([.,]\d*)?$|^[.,]\d+$'), ',', '.') as decimal(38, 12))
+{%- endmacro %}
+
+{# An answer as it is compared with a key: without regard to letter case, spacing or how a number is written. #}
+{% macro plain_answer(text) -%}
+    {%- set plain = "regexp_replace(lower(" ~ text ~ "), '[\\s\\pZ]+', '', 'g')" -%}
+    coalesce({{ number_in("case %s when 'true' then '1' when 'false' then '0' else %s end" % (plain, plain)) }}::varchar, {{ plain }})
+{%- endmacro %}
+
+{# A grouping's name or a group's code as groups.csv is matched. A spreadsheet drops a code's leading zeros. #}
+{% macro plain_code(text) -%}
+    {{ plain_number("regexp_replace(lower(" ~ text ~ "), '[ _]', '', 'g')") }}
+{%- endmacro %}
+
 {# A row of items.csv or reported.csv that leaves subject or grade blank is for every series. #}
 {% macro applies_to(listed, series) -%}
     lower(coalesce({{ listed }}.subject, {{ series }}.subject)) = lower({{ series }}.subject)

@@ -12,7 +12,10 @@
             select
                 cohort_id,
                 input_key,
-                anchorline_pack_cohort(settings, subject, grade, parts, symbols, {{ waiting }}, is_table_macro) as cohort
+                anchorline_pack_cohort(
+                    settings, struct_pack(subject, grade, occasion := coalesce(occasion, '')), parts, symbols, registers,
+                    {{ waiting }}, is_table_macro
+                ) as cohort
             from new_cohorts
             where hash(cohort_id) % 8 = {{ batch }}
             {{ 'union all' if not loop.last }}

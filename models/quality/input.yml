@@ -30,6 +30,22 @@ models:
       A row for each column of each part with scores above 1, and whether it looks like something else.
     config: {materialized: ephemeral}
 
+  - name: qa_form_items
+    description: A row for each item in use on each form.
+    config: {materialized: ephemeral}
+
+  - name: qa_patterns
+    description: A row for each cohort whose scores may be options, and for each column that repeats another.
+    config: {materialized: ephemeral}
+
+  - name: qa_booklets
+    description: A row for each form or file that shares six items with others of its cohort.
+    config: {materialized: ephemeral}
+
+  - name: qa_pupils
+    description: A row for each cohort, with its tests that may stand for absent pupils, and for each of its registers.
+    config: {materialized: ephemeral}
+
   - name: qa_maxima
     description: >
       A row for each anchor whose maximum is stated, or whose highest score differs between years.

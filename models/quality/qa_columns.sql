@@ -8,7 +8,8 @@ with item_columns as (
         count(distinct score) as score_count,
         arg_min(response_count, score) as lowest_count,
         arg_max(place, score) as place,
-        sum(score * response_count) as score_sum,
+        sum(score * unit * response_count) as score_sum,
+        sum(response_count) as response_count,
         bool_or(declared_max_score is not null) as has_declared_max
     from {{ ref('qa_values') }}
     where meaning = 'score' and not is_early
@@ -19,6 +20,10 @@ in_part as (
     select
         *,
         lowest_score > 0 and score_count > 1 and not has_declared_max as lacks_zero,
+        -- A hundred pupils do not all get a quarter of a test right.
+        lowest_score > 0 and score_count = 1 and (response_count >= 100 or (response_count >= 10 and own_name ilike '%max%'))
+            as is_constant,
+        sum(is_constant::integer) over part as constant_count,
         sum(lacks_zero::integer) over part as lacking_zero_count,
         count(*) over part as column_count,
         sum(score_sum) over part as part_sum,
@@ -35,6 +40,7 @@ select
         (score_count > 2 and lowest_count >= 20) or (lacking_zero_count > greatest(2, column_count / 2))
     ) as is_like_options,
     2 * score_sum = part_sum and column_count > 3 and highest_score > 2 and 2 * highest_score <= part_highest
-    and not has_declared_max as is_total
+    and not has_declared_max as is_total,
+    is_constant and constant_count >= greatest(3, column_count / 4) as is_like_maximum
 from in_part
-where highest_score > 1
+where highest_score > 1 or is_like_maximum

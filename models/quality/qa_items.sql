@@ -19,25 +19,33 @@ used_scores as (
     window by_score as (partition by subject, grade, item order by score)
 ),
 
-recurring as (
+names as (
     select
         subject,
         grade,
         item,
-        bool_or(regexp_matches(item || own_name, '\pN')) as is_numbered
+        bool_or(regexp_matches(item || own_name, '\pN')) as is_numbered,
+        count(distinct cohort_id) > 1 as recurs,
+        lower(regexp_extract(item, '^\pL*')) as stem,
+        count(*) over (partition by subject, grade, stem) as family_size
     from input_values
     group by subject, grade, item
-    having count(distinct cohort_id) > 1
 ),
 
 -- Its responses cannot tell a background column that goes with ability from a weak item, but its name often can.
 oddly_named as (
-    select * from recurring
+    select * from names
     window series as (partition by subject, grade)
     qualify
-        not is_numbered and avg(is_numbered::integer) over series > 0.5
-        -- item_A stands well among item_1 and item_2.
-        and not list_contains(list(distinct regexp_extract(item, '^(\PN+)\pN', 1)) over series, item[:-2])
+        recurs
+        and if(
+            is_numbered,
+            -- sen1 stands out among q1 to q40.
+            family_size <= 2 and avg((family_size >= 5)::integer) over series >= 0.8,
+            avg(if(recurs, is_numbered::integer, null)) over series > 0.5
+            -- item_A stands well among item_1 and item_2.
+            and not list_contains(list(distinct regexp_extract(item, '^(\PN+)\pN', 1)) over series, item[:-2])
+        )
 ),
 
 declared as (

@@ -15,7 +15,7 @@ stated as (
         anchor_values.item,
         anchor_values.sitting,
         anchor_values.place,
-        coalesce(listed_items.max_score, try_cast(anchor_values.max_score_text as integer)) as top_score
+        coalesce(listed_items.max_score, anchor_values.stated_points) as top_score
     from anchor_values
     left join {{ ref('stg_listed_items') }} as listed_items using (subject, grade, own_name)
 ),

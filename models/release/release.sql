@@ -9,6 +9,7 @@
 -- depends_on: {{ ref('rev_changes') }}
 -- depends_on: {{ ref('factor_correlations') }}
 -- depends_on: {{ ref('group_gaps') }}
+-- depends_on: {{ ref('groups') }}
 -- depends_on: {{ ref('item_parameters') }}
 -- depends_on: {{ ref('item_statistics') }}
 -- depends_on: {{ ref('ledger_counts') }}

@@ -22,6 +22,16 @@ early_cohorts as (
     inner join {{ ref('adm_series') }} as settings using (subject, grade)
 ),
 
+unmatched as (
+    select
+        cohorts.subject,
+        cohorts.grade,
+        cohorts.year,
+        unnest(scored.matches, recursive := true)  -- noqa: AL03
+    from {{ ref('adm_scored_cohorts') }} as scored
+    inner join {{ ref('adm_placed_cohorts') }} as cohorts using (cohort_id)
+),
+
 waiting as (
     select
         subject,
@@ -42,6 +52,12 @@ union all
     'cohort_waits', 'warning', 'early_cohorts',
     "format('The year is left out, with too few pupils so far to estimate or link it: {:,}.', pupil_count) || aside",
     'Add the rest of its files. If a year of 20 pupils or more is complete, set final_through to it.'
+) }}
+union all
+{{ notice(
+    'not_in_register', 'warning', '(from unmatched where unmatched_count > 0)',
+    "format('Pupils who have no row in {}, and count with blanks in its columns: {:,}.', file, unmatched_count)",
+    'Add their rows to the register.'
 ) }}
 union all
 {{ notice(

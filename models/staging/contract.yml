@@ -8,6 +8,7 @@ models:
       - &subject {name: subject, data_type: varchar, constraints: [type: not_null]}
       - &grade {name: grade, data_type: varchar, constraints: [type: not_null]}
       - {name: blanks, data_type: varchar}
+      - {name: absent_when, data_type: varchar}
       - {name: item_model, data_type: varchar}
       - {name: population, data_type: varchar}
       - {name: form_assignment, data_type: varchar}
@@ -70,8 +71,8 @@ models:
           first_position integer, pupil_count integer)[]
       - name: form_items
         data_type: >-
-          struct(item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double,
-          highest_score integer, rough_difficulty double)[]
+          struct(form varchar, item varchar, pupil_count integer, blank_count integer, weight double,
+          weighted_score double, highest_score integer, rough_difficulty double, turn double, twin varchar)[]
       - name: roll
         description: Everyone, with those who took part first, in the order of `forms`. The lists below follow it.
         data_type: struct("row" integer, role tinyint, cell_id integer, form_number integer, source integer, weight double)[]
@@ -87,4 +88,8 @@ models:
         data_type: >-
           struct(cell_id integer, group_columns varchar[], labels varchar[], took_part integer, exempt integer,
           absent integer)[]
+      - {name: empty_tests, data_type: "struct(all_omitted integer, all_zero integer, nearly_zero integer)"}
+      - name: matches
+        description: The pupils whom each register lacks.
+        data_type: struct(file varchar, "columns" varchar, unmatched_count integer, example varchar, is_partial boolean)[]
       - {name: problems, data_type: "struct(kind varchar, message varchar)[]"}

@@ -8,6 +8,6 @@ sources:
           meta: {external_location: "(select unnest(found) from (select anchorline_read_settings() as found))"}
 
       - name: exports
-        description: A row for each file under exports/. `state` changes with its size and times.
+        description: A row for each file under exports/, and for each register. `state` changes with its size and times.
         config:
           meta: {external_location: "(select unnest(anchorline_list_exports(), recursive := true))"}

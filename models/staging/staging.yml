@@ -23,18 +23,21 @@ models:
     description: A row for each file, sheet or set of rows that is not read.
 
   - name: stg_side_files
-    description: One row, with the rows of items.csv, reported.csv and the item banks, and the problems found in them.
+    description: One row, with the rows of items.csv, reported.csv, groups.csv and the item banks, and the problems found in them.
 
   - name: stg_side_rows
-    description: The rows of items.csv and reported.csv.
+    description: The rows of items.csv, reported.csv and groups.csv.
     config: {materialized: ephemeral}
+
+  - name: stg_group_codes
+    description: The rows of groups.csv, with its names and codes as they are matched.
 
   - name: stg_listed_items
     description: A row for each series and each name that items.csv lists for it. `item` is where `same_as` leads.
 
   - name: stg_export_values
     description: >
-      A row for each distinct text of each item in each part, blanks aside: what it means, its score, and the `symbol`
+      A row for each distinct text of each item in each part, blanks aside: what it means, its score in steps of `unit` points, and the `symbol`
       that stands for it when the cohort is packed.
 
   - name: stg_cohort_inputs

@@ -7,12 +7,18 @@ with parts as (
     from {{ ref('stg_export_contents') }}
 ),
 
--- A pre/post study has no years.
+-- A pre/post study has no years. Its occasions may be numbered from 0 or from 1.
 dated as (
     select
-        * replace (if(occasion is null, year, null) as year),
+        * replace (
+            if(occasion is null, year, null) as year,
+            coalesce(
+                ['pre', 'post'][try_cast(occasion as integer) + if(bool_or(occasion = '0') over series, 1, 0)], occasion
+            ) as occasion
+        ),
         year as stated_year
     from parts
+    window series as (partition by lower(subject), lower(grade))
 ),
 
 -- Labels that differ only in letter case are spelled as in their first year, which a new year cannot change.
@@ -37,6 +43,5 @@ select
     fingerprint,
     file_key || '/' || part || '.arrow' as staged,
     pupil_count,
-    has_ids,
-    has_gender
+    has_ids
 from spelled

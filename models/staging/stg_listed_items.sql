@@ -16,6 +16,13 @@ in_series as (
         listed.item as own_name,
         nullif(listed.same_as, listed.item) as same_as,
         listed.max_score,
+        list_transform(
+            string_split(listed.key, '|'),
+            lambda part: {  -- noqa: RF02
+                'answer': {{ plain_answer("regexp_replace(part, '(.)=\\s*\\d{1,2}\\s*$', '\\1')") }},
+                'points': coalesce(try_cast(regexp_extract(part, '.=\s*(\d{1,2})\s*$', 1) as integer), 1)
+            }
+        ) as answers,
         listed.use,
         listed.new_from,
         listed.testlet,

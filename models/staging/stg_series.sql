@@ -1,10 +1,8 @@
 with recursive series as (
-    select
+    select distinct
         subject,
-        grade,
-        bool_or(has_gender) as has_gender
+        grade
     from {{ ref('stg_export_parts') }}
-    group by subject, grade
 ),
 
 study_settings as (
@@ -14,14 +12,14 @@ study_settings as (
 resolved as materialized (
     select
         series.*,
-        anchorline_series_settings(study_settings.settings, series.subject, series.grade, series.has_gender) as own
+        anchorline_series_settings(study_settings.settings, series.subject, series.grade) as own
     from series
     cross join study_settings
 ),
 
 stated as (
     select
-        * exclude (own, has_gender),
+        * exclude (own),
         unnest(own)  -- noqa: AL03
     from resolved
 ),

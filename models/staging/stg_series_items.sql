@@ -12,7 +12,7 @@ observed as (
         grade,
         item,
         max(score) as highest_score,
-        max(try_cast(max_score_text as integer)) as stated_max_score
+        any_value(declared_max_score) as declared_max_score
     from export_values
     group by all
 ),
@@ -23,7 +23,6 @@ listed as (
         subject,
         grade,
         item,
-        max(max_score) as max_score,
         arg_min(use, list_position(['no', 'unlinked', 'yes'], use)) as use,
         min(new_from) as new_from,
         arg_min(testlet, (own_name != item, line)) as testlet,
@@ -38,8 +37,8 @@ select
     observed.subject,
     observed.grade,
     observed.item,
-    coalesce(listed.max_score, observed.stated_max_score) as declared_max_score,
-    coalesce(declared_max_score, greatest(observed.highest_score, 1)) as max_score,
+    observed.declared_max_score,
+    coalesce(observed.declared_max_score, greatest(observed.highest_score, 1)) as max_score,
     listed.use,
     listed.new_from,
     listed.testlet,

@@ -4,6 +4,10 @@ with items as (
 
 reported as (
     select unnest(reported, max_depth := 2) from {{ ref('stg_side_files') }}
+),
+
+groups as (
+    select unnest(groups, max_depth := 2) from {{ ref('stg_side_files') }}
 )
 
 select
@@ -21,3 +25,9 @@ select
     )
 from reported
 where mean is not null and year is not null
+union all by name
+select
+    'groups.csv' as file,
+    *
+from groups
+where group_value is not null

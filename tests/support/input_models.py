@@ -57,8 +57,9 @@ class InputModels(models.Models):
 
     def rows(self, query):
         """Without waiting for the gate."""
-        self.connection.execute("create table if not exists qa_input_gate (place integer, message varchar)")
-        self.built.add("qa_input_gate")
+        for name in ("qa_input_gate", "rel_revision_gate"):
+            self.connection.execute(f"create table if not exists {name} (place integer, message varchar)")
+            self.built.add(name)
         return self._rows(query)
 
     def _rows(self, query):

@@ -157,6 +157,20 @@ models:
         description: Whether the whole cohort has under 80% as many pupils as the series' year before.
       - {name: min_group_size, data_type: integer, description: The fewest pupils that a figure or count may rest on.}
 
+  - name: groups
+    description: Each group's name, and the group that it lies within. One row per group in any series and year.
+    config: {meta: {key: [group_type, group_value]}}
+    data_tests: [unique_key]
+    columns:
+      - *group_type
+      - *group_value
+      - {name: label, data_type: varchar, description: "Its name in groups.csv, or else its value."}
+      - name: parent_type
+        data_type: varchar
+        description: >
+          The finest grouping that this one lay within, in the newest year that showed the group; else all. Null for all.
+      - {name: parent_value, data_type: varchar, description: The group of that grouping that holds this one.}
+
   - name: item_parameters
     description: >
       The item bank, in the logistic metric (no factor of 1.7) with the base year at mean 0 and SD 1. One row per series, method,

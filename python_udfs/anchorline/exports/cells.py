@@ -12,8 +12,9 @@ from anchorline.exports.pivot import check_size
 from anchorline.exports.problems import Problem, cell_problem
 from anchorline.exports.sheet import Indices, Mask
 
-# A score is ZERO + score. Only a long file can tell a row with a BLANK score from no cell at all.
-EMPTY, BLANK, NOT_ADMINISTERED, NOT_REACHED, ZERO = b"\0 #.0"
+# A score is ZERO + score, and OMITTED soon becomes ZERO.
+# Only a long file can tell a row with a BLANK score from no cell at all.
+EMPTY, BLANK, NOT_ADMINISTERED, NOT_REACHED, ZERO, OMITTED = b"\0 #.0~"
 
 Cells = Any
 Recoding = Mapping[str, tuple[str, Mapping[str, str]]]  # a part's own name: the item, and each text's character
@@ -49,6 +50,16 @@ def has_score(cells: Cells, axis: int) -> Mask:
     if sparse.issparse(cells):
         return (cells >= ZERO).sum(axis=axis) > 0
     return cells.max(axis=axis, initial=0) >= ZERO
+
+
+def settle_omitted(cells: Cells, is_used: Mask) -> Mask:
+    """Scores omitted items 0, and says who has no other score."""
+    values = cells.data if sparse.issparse(cells) else cells
+    if values.max(initial=0) < OMITTED:
+        return np.zeros(cells.shape[1], bool)
+    omitted, scored = ((cells[is_used] >= least).sum(axis=0) for least in (OMITTED, ZERO))
+    values[values == OMITTED] = ZERO
+    return (omitted == scored) & (scored > 0)
 
 
 def merged(cells: Cells, owners: Indices) -> tuple[Cells, Mask]:

@@ -32,15 +32,16 @@ def year_of(text: str) -> str:
 
 
 def _occasion_of(text: str) -> str:
-    found = re.fullmatch(r"(pre|post)(-?test)?", header_key(text))
-    return found[1] if found else ""
+    """A number is left for SQL to place, since the other occasion may be in another file."""
+    found = re.fullmatch(r"(pre|post)(?:-?test)?|t?([012])(?:[.,]0+)?", header_key(text))
+    return found[1] or found[2] if found else ""
 
 
 _READERS: dict[str, tuple[Callable[[str], str], str]] = {
     "subject": (series_label, "is not a subject. Fill it in."),
     "grade": (series_label, "is not a grade. Fill it in."),
     "year": (year_of, "is not a year. Write it as 2014 or 2014/15, and remove rows that are not pupils."),
-    "occasion": (_occasion_of, "is not an occasion. Write pre or post."),
+    "occasion": (_occasion_of, "is not an occasion. Write pre and post, 0 and 1, or 1 and 2."),
 }
 
 

@@ -12,7 +12,7 @@ from anchorline.settings.schema import COLUMNS, OTHER_NAMES, SeriesSettings, Set
 class Layout:
     """Places of columns in the sheet."""
 
-    named: dict[str, int]  # by our name
+    named: dict[str, int]  # by our name, and the other columns that registers are joined by
     groups: dict[str, int]  # by the name that the group is published under
     replicates: dict[str, int]  # replicate weights by their number, or `zone` and `half`
     others: list[int]  # the items of a wide file
@@ -48,6 +48,10 @@ def find_layout(headers: Sequence[str], settings: SeriesSettings, study_groups: 
         usual = [name, *(other for other, ours in OTHER_NAMES.items() if ours == name)]
         place = find(settings.columns.get(name, []), set())
         if place is not None or (place := find(usual, ignored | mapped)) is not None:
+            named[name] = place
+
+    for name in {name for register in settings.registers for name in settings.join_columns(register)} - set(COLUMNS):
+        if (place := find([name], set())) is not None:
             named[name] = place
 
     groups = {"gender": named["gender"]} if "gender" in named else {}

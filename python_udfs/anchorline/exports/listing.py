@@ -32,6 +32,8 @@ def export_files(study: Study) -> dict[str, Path]:
 
 
 def state_of(path: Path) -> str:
+    if not os.path.lexists(path):
+        return repr(os.fsencode(path))
     status = path.stat() if path.exists() else path.lstat()
     return repr((os.fsencode(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorline.exports import sampling
-from anchorline.exports.cells import NOT_REACHED, ZERO, as_array, has_score, of_pupils
+from anchorline.exports.cells import NOT_REACHED, ZERO, as_array, has_score, of_pupils, settle_omitted
 from anchorline.exports.forms import infer_forms, is_adaptive, merge_unfinished, some_of
 from anchorline.exports.marks import marks_without_ids
 from anchorline.exports.packed_forms import pack_adaptive_form, pack_fixed_form
@@ -19,14 +19,29 @@ from anchorline.exports.sheet import Column, Indices, Mask, combinations, rows_b
 from anchorline.numerics.disclosure.roster import ABSENT, EXEMPT, TOOK_PART
 from anchorline.settings.schema import SeriesSettings
 
+_LONG_TEST = 10  # items; on a shorter one, many can well score nothing
 _YES = ("1", "true", "t", "yes", "y", "ja", "j", "x", "exempt", "sann")
 _NO = ("", "0", "false", "f", "no", "n", "nei", "usann", "not exempt")
 
 
-def roles_of(everyone: Pupils, unused_items: Collection[str]) -> Indices:
+def roles_of(
+    everyone: Pupils, unused_items: Collection[str], absent_when: str | None
+) -> tuple[Indices, dict[str, int]]:
+    """With counts of the tests that may stand for absent pupils."""
     is_used = np.array([item not in unused_items for item in everyone.items], bool)
+    is_all_omitted = settle_omitted(everyone.cells, is_used)
     used_cells = everyone.cells if is_used.all() else everyone.cells[is_used]
-    return np.select([_is_exempt(everyone), has_score(used_cells, axis=0)], [EXEMPT, TOOK_PART], ABSENT)
+    right = (used_cells > ZERO).sum(axis=0, dtype=np.int16)
+    is_exempt = _is_exempt(everyone)
+    took_part = has_score(used_cells, axis=0) & ~is_exempt
+    took_part &= {"omitted": ~is_all_omitted, "zero": right > 0}.get(absent_when or "", True)
+    zeros = np.flatnonzero(took_part & (right == 0) & ~is_all_omitted)
+    counts = {
+        "all_omitted": np.count_nonzero(took_part & is_all_omitted),
+        "all_zero": np.count_nonzero((of_pupils(used_cells, zeros) >= ZERO).sum(axis=0) >= _LONG_TEST),
+        "nearly_zero": np.count_nonzero(took_part & (right > 0) & (right <= 2)),
+    }
+    return np.select([is_exempt, took_part], [EXEMPT, TOOK_PART], ABSENT), counts
 
 
 def pack(
@@ -67,7 +82,7 @@ def pack(
             | {"first_position": span.start, "pupil_count": span.stop - span.start}
             for number, ((form, _), span) in enumerate(zip(forms, spans, strict=True), start=1)
         ],
-        "form_items": [item for _, items in forms for item in items],
+        "form_items": [item | {"form": form["form"]} for form, items in forms for item in items],
         "pupils": {"pupil_id": ids.texts.take(ids.codes)},
         "roll": {
             "row": admitted[roll],

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from anchorline.exports.cells import BLANK, EMPTY, NOT_ADMINISTERED, NOT_REACHED, ZERO, Cells, as_array, has_score
-from anchorline.numerics.design.responses import MISSING, Form
+from anchorline.numerics.checks.misreadings import turns, twin_columns
+from anchorline.numerics.design.responses import MISSING, Form, Places
 from anchorline.numerics.design.rough_scale import rough_scale
 
 UNDECIDED = ord("-")
 FIRST_PLACE = 256  # the character that stands for an adaptive form's first item
+_SAMPLE = 3000  # pupils, at most, in the search for columns that are no scores
 Weights = NDArray[np.float64] | None
 Packed = tuple[dict[str, Any], list[dict[str, Any]]]
 
@@ -30,7 +32,7 @@ def pack_fixed_form(cells: Cells, items: list[str], weights: Weights, blanks: st
         count = np.count_nonzero(is_scored)
         sums = (count, scores.sum(dtype=np.uint32)) if weights is None else (weights @ is_scored, weights @ scores)
         totals.append((count, *map(float, sums), scores.max(), None))
-    return _packed([items[number] for number in in_form], cells.T, None, totals, blank_counts * (blanks is None))
+    return _packed([items[number] for number in in_form], cells.T, None, None, totals, blank_counts * (blanks is None))
 
 
 def pack_adaptive_form(cells: Cells, items: list[str], weights: Weights, blanks: str | None) -> Packed:
@@ -50,7 +52,7 @@ def pack_adaptive_form(cells: Cells, items: list[str], weights: Weights, blanks:
     totals = list(zip(counts.sum(axis=1).astype(int), *sums, highest, rough_scale(form)[0], strict=True))
     blank_counts = np.bincount(places[characters == UNDECIDED], minlength=len(in_form))
     text = (places + FIRST_PLACE).astype("<u2").tobytes().decode("utf-16-le")
-    return _packed([items[number] for number in in_form], characters, text, totals, blank_counts)
+    return _packed([items[number] for number in in_form], characters, places, text, totals, blank_counts)
 
 
 def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
@@ -61,11 +63,20 @@ def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
 
 
 def _packed(
-    items: list[str], by_pupil: NDArray[np.uint8], places: str | None, totals: list[Any], blank_counts: np.ndarray
+    items: list[str],
+    by_pupil: NDArray[np.uint8],
+    layout: Places | None,
+    places: str | None,
+    totals: list[Any],
+    blank_counts: np.ndarray,
 ) -> Packed:
+    some = slice(None, None, -(-len(by_pupil) // _SAMPLE))
+    scores = np.ascontiguousarray(np.where(by_pupil[some] >= ZERO, by_pupil[some] - ZERO, MISSING))
+    sample = Form(np.arange(len(items)), scores, np.ones(len(scores)), None if layout is None else layout[some].copy())
+    twins = [items[twin] if twin >= 0 else None for twin in twin_columns(sample)]
     fields = "pupil_count", "weight", "weighted_score", "highest_score", "rough_difficulty"
     rows = [
-        {"item": item, "blank_count": blank_count} | dict(zip(fields, own, strict=True))
-        for item, own, blank_count in zip(items, totals, blank_counts.tolist(), strict=True)
+        {"item": item, "blank_count": blank_count, "turn": turn, "twin": twin} | dict(zip(fields, own, strict=True))
+        for item, own, blank_count, turn, twin in zip(items, totals, blank_counts, turns(sample), twins, strict=True)
     ]
     return {"items": items, "width": by_pupil.shape[1], "scores": by_pupil.tobytes(), "places": places}, rows

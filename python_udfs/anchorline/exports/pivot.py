@@ -11,6 +11,7 @@ from anchorline.exports.layout import Layout
 from anchorline.exports.part import NO_ROW, Answers, Part
 from anchorline.exports.problems import Problem, Unreadable, cell_problem, shown
 from anchorline.exports.sheet import BLANKS, Column, Indices, Sheet, first_rows
+from anchorline.settings.schema import COHORT_COLUMNS, RESPONSE_COLUMNS
 
 Tally = dict[str, Any]  # item, text, max_score, response_count, first_line
 _SPARSE = 8  # cells for each row of a long file, beyond which its rows are kept as they are
@@ -53,7 +54,7 @@ def wide_part(
             items[name] = column.compacted() if len(column.texts) > 256 else column
             tallies += found
     check_size(len(sheet.lines), len(items))
-    return Part(sheet.source, False, sheet.lines, *_background(sheet, layout), items), tallies
+    return Part(sheet.source, False, sheet.lines, *background_of(sheet, layout), items), tallies
 
 
 def long_part(
@@ -72,10 +73,14 @@ def long_part(
     items = _item_names(sheet, layout.named["item"])
     scores = _with_blanks(sheet.columns[layout.named["score"]], codes).compacted()
     pupil_count, names = len(pupils.texts), items.texts.to_pylist()
-    is_sparse = pupil_count * len(names) > _SPARSE * len(sheet.lines)
+    # A grid has a byte for each text, and a test's options can be many more than its scores.
+    is_sparse = pupil_count * len(names) > _SPARSE * len(sheet.lines) or len(scores.texts) > limits.DISTINCT_SCORE_TEXTS
     check_size(0 if is_sparse else pupil_count, len(names))
-    if len(scores.texts) > limits.DISTINCT_SCORE_TEXTS:
-        raise Unreadable(f" has {len(scores.texts):,} different scores. Scores are whole numbers up to {limits.SCORE}.")
+    if len(scores.texts) > limits.DISTINCT_ANSWERS:
+        raise Unreadable(
+            f" has {len(scores.texts):,} different scores or answers, and the limit is {limits.DISTINCT_ANSWERS:,}. "
+            "Check which column is which, and score any written answers first."
+        )
     if "" in names and len(nameless := np.flatnonzero(items.is_blank & ~scores.is_blank)):
         report("item", layout.named["item"], nameless, "is not the name of an item. Fill it in.")
 
@@ -94,7 +99,7 @@ def long_part(
         report("duplicate", layout.named["pupil_id"], again, remedy)
 
     firsts = first_rows(pupils.codes, pupil_count)
-    background = _background(sheet, layout)
+    background = background_of(sheet, layout)
     for section, places in zip(background, (layout.named, layout.groups, layout.replicates), strict=True):
         for name, column in section.items():
             section[name], differs = column.one_for_each(pupils.codes, firsts)
@@ -142,11 +147,11 @@ def _with_blanks(column: Column, codes: Collection[str]) -> Column:
     return column.mapped(lambda text: "" if text in BLANKS and text.lower() not in codes else text)
 
 
-def _background(sheet: Sheet, layout: Layout) -> tuple[dict[str, Column], dict[str, Column], dict[str, Column]]:
+def background_of(sheet: Sheet, layout: Layout) -> tuple[dict[str, Column], dict[str, Column], dict[str, Column]]:
     named = {
         name: sheet.labels(place) if name in ("form", "exempt") else sheet.columns[place].as_labels()
         for name, place in layout.named.items()
-        if name in ("pupil_id", "form", "exempt", "weight", "cluster")
+        if name not in (*COHORT_COLUMNS, *RESPONSE_COLUMNS, "gender")
     }
     groups = {name: sheet.labels(place) for name, place in layout.groups.items()}
     replicates = {name: sheet.columns[place].as_labels() for name, place in layout.replicates.items()}

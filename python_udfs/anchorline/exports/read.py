@@ -26,6 +26,7 @@ class Contents:
     headers: list[str] = field(default_factory=list)
     parts: list[dict[str, Any]] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
+    slices: list[dict[str, Any]] = field(default_factory=list)  # of a register
     problems: list[Problem] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
 
@@ -79,5 +80,5 @@ def _stage(sheet: Sheet, file: str, settings: Settings, staged: Path, contents: 
         contents.parts.append(
             cohort._asdict()
             | {"part": number, "source": sheet.source, "pupil_count": len(part.lines)}
-            | {"has_ids": "pupil_id" in part.named, "has_gender": "gender" in part.groups}
+            | {"has_ids": "pupil_id" in part.named}
         )

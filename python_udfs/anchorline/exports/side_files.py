@@ -1,4 +1,4 @@
-"""items.csv, reported.csv and item banks, and what in the settings matches nothing."""
+"""items.csv, reported.csv, groups.csv and item banks, and what in the settings matches nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from anchorline.exports import formats
 from anchorline.exports.bank import read_bank
 from anchorline.exports.delimited import encoding_of
 from anchorline.exports.problems import Problem, Unreadable
-from anchorline.exports.side_table import GROUP, LABEL, REAL, YEAR, one_of, read_rows, whole
+from anchorline.exports.side_table import GROUP, LABEL, POINTS, REAL, YEAR, one_of, read_rows
 from anchorline.refusal import Refusal
 from anchorline.settings.load import parse_settings
 from anchorline.settings.names import header_key
@@ -20,7 +20,7 @@ from anchorline.study import Study
 Series = tuple[str, str]
 Rows = list[dict[str, Any]]
 
-NAMES = ("items.csv", "reported.csv")
+NAMES = ("items.csv", "reported.csv", "groups.csv")
 _USE = one_of({"yes": "yes", "no": "no", "unlinked": "unlinked", "true": "yes", "false": "no", "1": "yes", "0": "no"})
 
 
@@ -29,6 +29,7 @@ class SideFiles:
     files: Rows = field(default_factory=list)
     items: Rows = field(default_factory=list)
     reported: Rows = field(default_factory=list)
+    groups: Rows = field(default_factory=list)
     bank: Rows = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -65,6 +66,8 @@ def read_side_files(study: Study, settings: Settings, series: Sequence[Series], 
         found.items = read("items.csv", _read_items, settings)
     if (study.folder / "reported.csv").exists():
         found.reported = read("reported.csv", _read_reported, settings)
+    if (study.folder / "groups.csv").exists():
+        found.groups = read("groups.csv", _read_groups, settings)
     for subject, grade in series:
         own = settings.for_series(subject, grade)
         if own.item_bank and (own.scale_grade or grade).lower() == grade.lower():
@@ -85,7 +88,7 @@ def _spellings(settings: Settings, *names: str) -> dict[str, list[str]]:
 
 def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows:
     factors = list(dict.fromkeys(name for variant in settings.variants for name in variant.complexity_factors))
-    ours = "item", "subject", "grade", "max_score", "same_as", "use", "new_from", "testlet"
+    ours = "item", "subject", "grade", "max_score", "key", "same_as", "use", "new_from", "testlet"
     names = _spellings(settings, *ours, *factors)
     names |= {"item": [*names["item"], "question"], "max_score": [*names["max_score"], "item_max", "max"]}
     return [
@@ -94,7 +97,8 @@ def _read_items(path: Path, settings: Settings, problems: list[Problem]) -> Rows
             "item": row.get("item", required=True),
             "subject": row.get("subject", LABEL),
             "grade": row.get("grade", LABEL),
-            "max_score": row.get("max_score", whole(1)),
+            "max_score": row.get("max_score", POINTS),
+            "key": row.get("key"),
             "same_as": row.get("same_as"),
             "use": row.get("use", _USE),
             "new_from": row.get("new_from", YEAR),
@@ -118,6 +122,17 @@ def _read_reported(path: Path, settings: Settings, problems: list[Problem]) -> R
             "mean": row.get("mean", REAL),
         }
         for row in read_rows(path, path.name, names, ["year", "mean"], problems, settings.encoding)
+    ]
+
+
+def _read_groups(path: Path, settings: Settings, problems: list[Problem]) -> Rows:
+    required, texts = ["group_type", "group_value"], ["group_type", "group_value", "label", "becomes"]
+    return [
+        {name: row.get(name, GROUP, name in required) for name in texts}
+        | {"line": row.line, "year": row.get("from_year", YEAR)}
+        for row in read_rows(
+            path, path.name, _spellings(settings, *texts, "from_year"), required, problems, settings.encoding
+        )
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from difflib import get_close_matches
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -119,7 +120,7 @@ class Replicates(Section):
 
 
 class Register(Section):
-    file: str
+    file: Annotated[str, AfterValidator(lambda file: PureWindowsPath(file).as_posix())]
     by: Annotated[OneOrMore[str], Field(min_length=1)]
     partial: bool = False
 
@@ -167,9 +168,11 @@ class SeriesSettings(Section):
     item_bank: ItemBank | None = None
 
     @model_validator(mode="after")
-    def _require_factors(self) -> Self:
+    def _check_together(self) -> Self:
         if self.anchors_from_factors and not self.complexity_factors:
             raise ValueError("`anchors_from_factors` needs `complexity_factors`: the columns of items.csv to match on.")
+        if len({register.file for register in self.registers}) < len(self.registers):
+            raise ValueError("`registers` has a file twice. List each once.")
         return self
 
     def group_name(self, column: str) -> str:
@@ -177,6 +180,12 @@ class SeriesSettings(Section):
         if header_key(column) in map(header_key, ["gender", *self.columns.get("gender", [])]):
             return "gender"
         return next(name for group in self.groups for name in group if header_key(name) == header_key(column))
+
+    def join_columns(self, register: Register) -> list[str]:
+        """By our name, if it is one of ours, and else as headers are matched."""
+        ours = {header_key(name): OTHER_NAMES.get(name, name) for name in (*COLUMNS, *OTHER_NAMES)}
+        ours |= {header_key(header): name for name, headers in self.columns.items() for header in headers}
+        return [ours.get(key, key) for key in map(header_key, register.by)]
 
     @property
     def group_columns(self) -> list[str]:

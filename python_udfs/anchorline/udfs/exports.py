@@ -13,6 +13,7 @@ from anchorline.exports.pack import pack, roles_of
 from anchorline.exports.part import Part
 from anchorline.exports.problems import Unreadable
 from anchorline.exports.pupils import gather
+from anchorline.exports.registers import join_registers, read_register
 from anchorline.gates.gate import validate
 from anchorline.settings.load import from_json
 from anchorline.study import Study
@@ -22,25 +23,26 @@ from anchorline.udfs.packed import FORMS, PARAMETERS, ROLL, WAITING
 _PROBLEMS = rows("kind varchar, message varchar")
 _SERIES = "subject varchar, grade varchar"
 _PARTS = rows(
-    f"part integer, source varchar, {_SERIES}, year integer, occasion varchar, "
-    "pupil_count integer, has_ids boolean, has_gender boolean"
+    f"part integer, source varchar, {_SERIES}, year integer, occasion varchar, pupil_count integer, has_ids boolean"
 )
 _TALLIES = rows(
     "part integer, item varchar, text varchar, max_score varchar, response_count integer, first_line integer"
 )
 CONTENTS = f"""struct(
     fingerprint varchar, headers varchar[], passed_over varchar[],
-    parts {_PARTS}, tallies {_TALLIES}, problems {_PROBLEMS}
+    parts {_PARTS}, tallies {_TALLIES}, slices {rows("year integer, staged varchar, fingerprint varchar")},
+    problems {_PROBLEMS}
 )"""
 _REGISTER = rows(
-    f"line integer, item varchar, {_SERIES}, max_score integer, same_as varchar, use varchar, testlet varchar, "
+    f"line integer, item varchar, {_SERIES}, max_score double, key varchar, same_as varchar, use varchar, testlet varchar, "
     f"new_from integer, factors {rows('key varchar, value varchar')}"
 )
 _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, group_value varchar, mean double")
+_GROUPS = rows("line integer, group_type varchar, group_value varchar, label varchar, becomes varchar, year integer")
 _BANK = rows(f"{_SERIES}, item varchar, base_year integer, first_year integer, {PARAMETERS}")
 _SIDE_FILES = f"""struct(
     files {rows("file varchar, fingerprint varchar")},
-    items {_REGISTER}, reported {_REPORTED}, bank {_BANK}, problems {_PROBLEMS}
+    items {_REGISTER}, reported {_REPORTED}, groups {_GROUPS}, bank {_BANK}, problems {_PROBLEMS}
 )"""
 _PACKED_FIELDS = {
     "pupil_count": "integer",
@@ -50,8 +52,8 @@ _PACKED_FIELDS = {
         "first_position integer, pupil_count integer"
     ),
     "form_items": rows(
-        "item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double, "
-        "highest_score integer, rough_difficulty double"
+        "form varchar, item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double, "
+        "highest_score integer, rough_difficulty double, turn double, twin varchar"
     ),
     "pupils": rows("pupil_id varchar"),
     "roll": ROLL,
@@ -64,13 +66,17 @@ _PACKED_FIELDS = {
     "clusters": "integer[]",
     "replicate_weights": "double[]",
     "replicate_factor": "double",
+    "empty_tests": "struct(all_omitted integer, all_zero integer, nearly_zero integer)",
+    "matches": rows("file varchar, columns varchar, unmatched_count integer, example varchar, is_partial boolean"),
     "problems": _PROBLEMS,
 }
 
 
 @udf(returns=rows("file varchar, path blob, state varchar"))
 def list_exports() -> list[dict[str, Any]]:
-    files = listing.export_files(Study.from_environment())
+    study = Study.from_environment()
+    files = listing.export_files(study)
+    files |= {register.file: study.folder / register.file for register in side_files.read_settings(study).registers}
     return [{"file": file, "path": os.fsencode(path), "state": listing.state_of(path)} for file, path in files.items()]
 
 
@@ -90,6 +96,8 @@ def read_export(connection: DuckDBPyConnection, settings: str, export: dict[str,
     # New data means work for the gates, whose slow start can overlap the reading.
     validate.start()
     file, own, staged = export["file"], from_json(settings), Path(export["input_key"])
+    for register in (register for register in own.registers if register.file == file):
+        return vars(read_register(Path(os.fsdecode(export["path"])), register, own, staged))
     if not export["query"]:
         return vars(read.read_export(Path(os.fsdecode(export["path"])), file, own, staged))
     with connection.cursor() as cursor:
@@ -106,16 +114,22 @@ def read_side_files(folder: str, settings: str, series: pa.Table, headers: list[
 
 @udf(
     "varchar",
-    "varchar",
-    "varchar",
+    "struct(subject varchar, grade varchar, occasion varchar)",
     rows("staged varchar, has_ids boolean"),
     rows("staged varchar, own_name varchar, item varchar, text varchar, symbol varchar, is_used boolean"),
+    rows("file varchar, staged varchar"),
     WAITING,
     "boolean",
     returns=f"struct({', '.join(f'{name} {kind}' for name, kind in _PACKED_FIELDS.items())})",
 )
 def pack_cohort(
-    settings: str, subject: str, grade: str, parts: pa.Table, symbols: pa.Table, waiting: pa.Table, has_all_rows: bool
+    settings: str,
+    cohort: dict[str, str],
+    parts: pa.Table,
+    symbols: pa.Table,
+    registers: pa.Table,
+    waiting: pa.Table,
+    has_all_rows: bool,
 ) -> dict[str, Any]:
     """`symbols` gives the character that stands for each text of each item in each part."""
     recodings: dict[str, dict[str, tuple[str, dict[str, str]]]] = defaultdict(dict)
@@ -126,11 +140,12 @@ def pack_cohort(
         recodings[row["staged"]].setdefault(row["own_name"], (row["item"], {}))[1][row["text"]] = row["symbol"]
     names = parts["staged"].to_pylist()
     staged = [Part.read(Path(name)) for name in names]
+    own, has_ids = from_json(settings).for_series(cohort["subject"], cohort["grade"]), all(parts["has_ids"].to_pylist())
     try:
-        pupils = gather(staged, [recodings[name] for name in names])
-        roles = roles_of(pupils, unused)
+        slices = {row["file"]: row["staged"] for row in registers.to_pylist()}
+        pupils, matches = join_registers(gather(staged, [recodings[name] for name in names]), cohort, slices, own)
+        roles, empty_tests = roles_of(pupils, unused, own.absent_when)
         roles[waiting["row"].to_numpy()] = waiting["role"].to_numpy()
-        own, has_ids = from_json(settings).for_series(subject, grade), all(parts["has_ids"].to_pylist())
-        return pack(pupils, roles, own, has_ids, has_all_rows)
+        return pack(pupils, roles, own, has_ids, has_all_rows) | {"empty_tests": empty_tests, "matches": matches}
     except Unreadable as too_large:
         return dict.fromkeys(_PACKED_FIELDS) | {"problems": [too_large.problem(staged[0].source)]}

@@ -9,6 +9,7 @@ from anchorline.udfs.declare import rows, udf
 
 _AS_GIVEN = {
     "blanks": "varchar",
+    "absent_when": "varchar",
     "item_model": "varchar",
     "population": "varchar",
     "form_assignment": "varchar",
@@ -26,6 +27,7 @@ _AS_GIVEN = {
     "anchors_from_factors": "boolean",
     "plausible_values": "integer",
 }
+_PACKING = {"absent_when", "columns", "form_assignment", "groups", "ignore", "registers", "replicates"}
 _SERIES_SETTINGS = f"""struct(
     {", ".join(f"{name} {kind}" for name, kind in _AS_GIVEN.items())},
     scale_mean double, scale_sd double, base_years integer[], groups varchar[][],
@@ -39,15 +41,15 @@ def read_settings() -> dict[str, str]:
     return {"folder": str(study.folder), "settings": side_files.read_settings(study).model_dump_json()}
 
 
-@udf("varchar", "varchar", "varchar", "boolean", returns=_SERIES_SETTINGS)
-def series_settings(settings: str, subject: str, grade: str, has_gender: bool) -> dict[str, Any]:
+@udf("varchar", "varchar", "varchar", returns=_SERIES_SETTINGS)
+def series_settings(settings: str, subject: str, grade: str) -> dict[str, Any]:
     own = from_json(settings).for_series(subject, grade)
-    groups = [("gender",)] * has_gender + [tuple(dict.fromkeys(map(own.group_name, group))) for group in own.groups]
+    groups = [("gender",), *(tuple(dict.fromkeys(map(own.group_name, group))) for group in own.groups)]
     return {name: getattr(own, name) for name in _AS_GIVEN} | {
         "scale_mean": own.scale.mean,
         "scale_sd": own.scale.sd,
         "base_years": own.base_year,
         "groups": list(map(list, dict.fromkeys(groups))),
         "codes": [{"code": code, "meaning": meaning} for code, meaning in own.codes.meanings],
-        "reading": own.model_dump_json(include={"columns", "groups", "ignore", "replicates", "form_assignment"}),
+        "reading": own.model_dump_json(include=_PACKING),
     }

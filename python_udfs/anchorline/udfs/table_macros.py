@@ -24,7 +24,16 @@ from anchorline.udfs.convert import from_arrow, to_arrow
 from anchorline.udfs.declare import ANY, arrow_type, rows, udf
 from anchorline.udfs.exports import CONTENTS
 
-ARGUMENTS = ("blanks", "codes", *MODEL_SETTINGS, "scale", "percentiles", "anchor_min_years", "anchor_min_items")
+ARGUMENTS = (
+    "absent_when",
+    "blanks",
+    "codes",
+    *MODEL_SETTINGS,
+    "scale",
+    "percentiles",
+    "anchor_min_years",
+    "anchor_min_items",
+)
 _ESTIMATE = "estimate double, standard_error double, ci_lower double, ci_upper double, pupil_count integer"
 _STEPS = rows("item varchar, step integer, discrimination double, difficulty double, guessing double")
 MACROS = {
