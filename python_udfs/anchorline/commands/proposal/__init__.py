@@ -1,0 +1,1 @@
+"""The settings that `anchorline init` guesses from a study's files."""
