@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pandas as pd
 import yaml
 from calibration import seconds_for_mirt_to_link_one_cohort
 from studies import PUPILS, Shape, write_adaptive_study, write_study
@@ -134,6 +136,19 @@ def model_choice(root, study):
     yield row("adaptive: 2 years, 40 of 3,000 items each", "national", build(adaptive), auto)
 
 
+def raw_delivery(root):
+    """The quickest of three builds each way, and the largest difference between their figures."""
+    studies = [write_study(root / f"raw {is_raw}", Shape(regions=4, is_raw=is_raw)) for is_raw in (True, False)]
+    costs = [[], []]
+    for turn in range(3):
+        for study, own in zip(studies, costs, strict=True):
+            _forget(study) if turn else None
+            own.append(build(study))
+    raw, scored = (pd.read_parquet(study / "draft" / "scale_trends.parquet").estimate for study in studies)
+    case = f"national, as options with two registers (figures within {np.abs(raw - scored).max(skipna=False):.0e})"
+    yield row(case, "scored, with the same groups", *(min(own, key=lambda cost: cost.seconds) for own in costs))
+
+
 def other_inputs(root):
     sample = Shape(series=1, pupils=PUPILS // 3, is_weighted=True)
     with_replicates = build_once(root, Shape(**vars(sample) | {"replicates": 80}))
@@ -165,6 +180,7 @@ def run():
     def rows(root):
         empty_again = yield from small_work(root)
         yield from national_work(root, empty_again)
+        yield from raw_delivery(root)
         yield from other_inputs(root)
 
     with tempfile.TemporaryDirectory() as root:

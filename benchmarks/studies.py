@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import yaml
 
@@ -18,6 +19,7 @@ from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import designs
 
+OPTIONS = list("ABCD")
 PUPILS = int(os.environ.get("BENCHMARK_PUPILS", 60_000))
 
 
@@ -35,6 +37,8 @@ class Shape:
     is_weighted: bool = False
     replicates: int = 0
     is_long: bool = False
+    regions: int = 0
+    is_raw: bool = False  # options in place of scores, and the background in two registers
 
 
 def write_study(folder, shape):
@@ -43,9 +47,19 @@ def write_study(folder, shape):
     settings |= {"blanks": "missing"} if shape.missing else {}
     settings |= {"groups": ["school", "municipality"]} if shape.schools else {}
     settings |= {"replicates": {"prefix": "replicate", "fay": 0.5}} if shape.replicates else {}
-    (folder / "anchorline.yml").write_text(yaml.safe_dump(settings))
+    settings |= {"groups": ["region"]} if shape.regions else {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda number: _write_series(folder, shape, number), range(shape.series)))
+        keys, pupils = zip(*pool.map(lambda n: _write_series(folder, shape, n), range(shape.series)), strict=True)
+    if shape.is_raw:
+        settings["registers"] = [
+            {"file": "pupils.csv", "by": ["pupil_id", "year"]},
+            {"file": "schools.csv", "by": ["school", "year"]},
+        ]
+        pd.concat(keys).to_csv(folder / "items.csv", index=False)
+        everyone = pd.concat(pupils).sort_values("year", kind="stable")
+        everyone.drop(columns="region").to_csv(folder / "pupils.csv", index=False)
+        everyone[["school", "year", "region"]].drop_duplicates().to_csv(folder / "schools.csv", index=False)
+    (folder / "anchorline.yml").write_text(yaml.safe_dump(settings))
     return folder
 
 
@@ -65,6 +79,7 @@ def _write_series(folder, shape, number):
     )
     abilities = [rng.normal(year % 8 * 0.06, 1 + year % 8 * 0.02, shape.pupils) for year in range(shape.years)]
     series = draw_series(rng, design, abilities)
+    pupils, places = [], dict(zip(series.names, np.arange(len(series.names)) % 4, strict=True))
     for year, cohort in enumerate(series.cohorts, start=2014):
         for form in cohort.forms if shape.missing else ():
             form.scores[rng.random(form.scores.shape) < shape.missing] = MISSING
@@ -73,13 +88,39 @@ def _write_series(folder, shape, number):
             blocks = (np.arange(len(form.items)) - np.arange(len(form.scores))[:, None]) % 10
             form.scores[~np.isin(blocks, (0, 1, 3))] = MISSING
         background = _background(rng, shape)
-        table = pa.table(background | score_columns(cohort, series.names))
+        columns = score_columns(cohort, series.names)
+        if shape.regions:
+            background["pupil_id"] += (number * shape.years + year - 2014) * shape.pupils
+            schools = np.arange(shape.pupils) % 2500
+            background["region"] = schools % shape.regions
+        if shape.is_raw:
+            pupils.append(pd.DataFrame(background).assign(year=year, school=schools))
+            background = {"pupil_id": background["pupil_id"]}
+            columns = {name: _options(own, places[name]) for name, own in columns.items()}
+        table = pa.table(background | columns)
         rows = f"select {year} as year, 'subject {number}' as subject, * from table_"
         if shape.is_long:
             rows = f"unpivot ({rows}) on * exclude (year, subject, {', '.join(background)}) into name item value score"
         with duckdb.connect() as connection:
             connection.register("table_", table)
             connection.sql(rows).write_csv(str(folder / "exports" / f"{number}_{year}.csv"))
+    # The second option earns 2, on those items where anyone has that score.
+    has_two = {
+        name
+        for c in series.cohorts
+        for f in c.forms
+        for name in np.array(series.names)[f.items[(f.scores == 2).any(0)]]
+    }
+    keys = [f"{OPTIONS[at]}=1" + f"|{OPTIONS[at - 1]}=2" * (name in has_two) for name, at in places.items()]
+    return pd.DataFrame({"subject": f"subject {number}", "item": series.names, "key": keys}), pd.concat(
+        pupils
+    ) if pupils else None
+
+
+def _options(scores, place):
+    values = scores.fill_null(0).to_numpy()
+    chosen = np.where(values, place + 1 - values.astype(int), place + 1 + np.arange(len(values)) % 2) % 4
+    return pa.array(np.array(OPTIONS)[chosen], mask=scores.is_null().to_numpy(zero_copy_only=False))
 
 
 def _background(rng, shape):

@@ -7,10 +7,10 @@ turns as (
         series,
         sitting,
         source,
-        count(distinct item) filter (turn >= 3) as item_count,
-        array_to_string(list_distinct(arg_max(item, turn, 3) filter (turn >= 3)), ', ') as examples,
+        count(distinct item) filter (turn >= 2) as item_count,
+        array_to_string(list_distinct(arg_max(item, turn, 3) filter (turn >= 2)), ', ') as examples,
         -- One item beyond doubt, or many that point the same way.
-        max(turn) >= 6 or (item_count >= 3 and avg((turn >= 3)::integer) >= 0.2) as is_like_options
+        max(turn) >= 6 or (item_count >= 4 and avg((turn >= 2)::integer) >= 0.2) as is_like_options
     from form_items
     where turn is not null and declared_max_score is null
     group by cohort_id, series, sitting, source

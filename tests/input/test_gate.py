@@ -104,7 +104,7 @@ ITEMS_CSV = f"""item,subject,max_score,same_as,use
 {OWN[0]},joined,,{OWN[1]},
 typo,text,,,no
 {OWN[2]},text,,nowhere,
-{OWN[3]},text,1.5,,perhaps
+{OWN[3]},text,1.4,,perhaps
 {OWN[3]},text,,,
 {OWN[4]},#REF!,2,,
 """
@@ -151,7 +151,7 @@ def test_each_fault_is_listed(reasons, subject):
         "spss.sav, line 3, item tried: 2 (user-missing) has no meaning yet",
         "items.csv, line 5: no export has an item 'typo'",
         "items.csv, line 6, column same_as: no export has an item 'nowhere'",
-        "items.csv, line 7, column max_score: '1.5' is not a whole number",
+        "items.csv, line 7, column max_score: '1.4' is not a number of whole",
         "items.csv, line 7, column use: 'perhaps' is not known",
         f"items.csv, line 8: '{OWN[3]}' is also on line 7",
         "items.csv, line 9, column subject: '#REF!' is what a formula left",

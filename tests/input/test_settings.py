@@ -49,7 +49,7 @@ def test_later_entries_of_series_lie_over_earlier_ones():
         ("path_pattern: {subject}_{year}", "quote a value that starts with `{`"),
         ("path_pattern: '{subjekt}_{year}'", "Did you mean `subject`?"),
         ("codes: {omitted: 9, not_reached: 9.0}", "listed twice"),
-        ("replicates: {prefix: w}", "give either `prefix` and `fay`"),
+        ("replicates: {prefix: w}", "give either `prefix` and one of `fay`"),
         ("item_bank: {file: bank.csv, form: difficulty}", "`d` is needed"),
         ("- blanks", "must hold settings"),
         ("{[a]: b}", "anchorline.yml"),

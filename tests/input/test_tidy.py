@@ -159,7 +159,7 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
         ("reading", "8", 2016, "8", 2016, True),
         ("reading", "9", 2017, "8", 2016, True),
     ]
-    wanted = [("5", 50, [["School"]]), ("8", 500, []), ("9", 500, [])]
+    wanted = [("5", 50, [["gender"], ["School"]]), ("8", 500, [["gender"]]), ("9", 500, [["gender"]])]
     assert models.rows("select grade, scale_mean, groups from adm_series order by 1") == wanted
     assert models.rows("select distinct clusters from tidy_packed_cohorts") == [([0],)]
 

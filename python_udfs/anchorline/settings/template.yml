@@ -15,11 +15,20 @@
 # Columns that are neither items nor groups.
 #ignore: [teacher]
 
+# Files beside exports/ that add background columns, joined in order.
+#registers: [{file: pupils.csv, by: [pupil_id, year]}, {file: schools.csv, by: [school, year]}]
+
+# Of files that are not UTF-8 or UTF-16. By default cp1252.
+#encoding: cp1250
+
 # An omitted item scores 0. The other two are left out.
 #codes: {omitted: [9], not_reached: [6], not_administered: [7]}
 
 # Blanks inside a pupil's form: missing or wrong. Without this, the build stops if the choice would move a figure.
 #blanks: missing
+
+# Who counts as absent: a pupil who omitted every item (omitted), who scored nothing (zero), or neither (never).
+#absent_when: omitted
 
 # --- The scale (defaults shown) ---
 
@@ -74,7 +83,8 @@ publish: manual
 
 # --- Samples ---
 
-# Fay's replicate weights as in PISA. For jackknife zones as in TIMSS: {zone: JKZONE, half: JKREP, per_zone: 2}.
+# Fay's replicate weights as in PISA. In place of fay: jackknife (jk1 or jk2), or multiplier.
+# For jackknife zones as in TIMSS: {zone: JKZONE, half: JKREP, per_zone: 2}.
 #replicates: {prefix: W_FSTURWT, fay: 0.5}
 
 # How many to draw for each pupil, into the private warehouse.

@@ -22,7 +22,7 @@ def stem(header: str) -> str:
 
 def could_be_group(header: str, values: Counter[str], fewest: int) -> bool:
     """Labels are published. Under a header that is not known, every label must be shared and unlike a name."""
-    if not 1 < len(values) <= 50 or says(header, f"{words.PERSONAL}|{words.TIME}"):
+    if len(values) < 2 or says(header, f"{words.PERSONAL}|{words.TIME}"):
         return False
     if any(len(text) > 40 or re.fullmatch(words.DATE_OR_ADDRESS, text, re.S) for text in values):
         return False
@@ -35,7 +35,7 @@ def could_be_group(header: str, values: Counter[str], fewest: int) -> bool:
 def background(header: str, values: Counter[str], fewest: int = 10) -> Guess:
     entry = f"  - {quoted(header)}"
     if could_be_group(header, values, fewest):
-        return Guess("groups", entry, f"background with {len(values)} values, which will be published.")
+        return Guess("groups", entry, "background whose labels many pupils share. They will be published.")
     return Guess("ignore", entry, "not an item, and its values are not a few labels that many pupils share.")
 
 
