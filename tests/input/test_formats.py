@@ -278,3 +278,74 @@ def test_no_other_thread_holds_a_file_once_it_is_read(tmp_path, monkeypatch):
     for _ in range(2000):
         delimited.read_delimited(path, path.name, {"year"})
     assert set(released_by) == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("kind", ["csv", "csv.gz", "txt", "xlsx", "parquet", "sav", "xpt"])
+def test_a_file_of_no_bytes_is_called_empty(tmp_path, kind):
+    assert "is empty (0 bytes)" in read(tmp_path, f"a.{kind}", b"").problems[0]["message"]
+
+
+def municipalities(folder, contents):
+    assert contents.problems == []
+    return Part.read(folder / "0.arrow").groups["municipality"].tolist()
+
+
+@pytest.mark.parametrize(("kind", "write"), [("sav", pyreadstat.write_sav), ("dta", pyreadstat.write_dta)])
+@pytest.mark.parametrize(
+    ("labels", "wanted"),
+    [
+        ({1: "Herøy", 2: "HERØY ", 3: "Oslo"}, ["Herøy (1)", "HERØY (2)", "Oslo"]),
+        ({1: "3", 2: "Oslo"}, ["3 (1)", "Oslo", "3"]),
+        ({1: "7", 2: "7", 3: "8"}, ["7 (1)", "7 (2)", "8"]),
+    ],
+)
+def test_codes_with_one_label_stay_apart(tmp_path, kind, write, labels, wanted):
+    frame = pd.DataFrame({"year": 2014, "municipality": [1, 2, 3], "q1": 1})
+    write(frame, tmp_path / f"a.{kind}", variable_value_labels={"municipality": labels})
+    assert municipalities(tmp_path, read(tmp_path, f"a.{kind}")) == wanted
+
+
+def encoded(path, name, encoding):
+    """The writers know only their own encodings, so the name takes the place of as many plain letters."""
+    stand_in = "X" * len(name.encode(encoding))
+    frame = pd.DataFrame({"year": [2014], "municipality": stand_in, "q1": 1})
+    {
+        ".csv": lambda: frame.to_csv(path, index=False),
+        ".sav": lambda: pyreadstat.write_sav(frame, path),
+        ".xpt": lambda: pyreadstat.write_xport(frame, path),
+        ".dta": lambda: frame.to_stata(path, write_index=False, version=118 if encoding == "utf-8" else 114),
+    }[path.suffix]()
+    return path.read_bytes().replace(stand_in.encode(), name.encode(encoding))
+
+
+@pytest.mark.parametrize("kind", ["csv", "sav", "xpt", "dta"])
+@pytest.mark.parametrize(
+    ("name", "encoding", "setting"),
+    [
+        ("Łódź", "cp1250", "cp1250"),
+        ("Piešťany", "cp1250", "windows-1250"),
+        ("Győr", "latin2", "latin2"),
+        ("Bodø", "mac_roman", "mac_roman"),
+        ("Łódź", "utf-8", "cp1250"),
+    ],
+)
+def test_the_setting_names_the_encoding_of_what_is_not_unicode(tmp_path, kind, name, encoding, setting):
+    content = encoded(tmp_path / f"a.{kind}", name, encoding)
+    contents = read(tmp_path, f"a.{kind}", content, f"{SETTINGS}\nencoding: {setting}")
+    assert municipalities(tmp_path, contents) == [name]
+
+
+def test_a_transport_file_may_be_in_windows_1252(tmp_path):
+    contents = read(tmp_path, "a.xpt", encoded(tmp_path / "a.xpt", "Bodø", "cp1252"))
+    assert municipalities(tmp_path, contents) == ["Bodø"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "sav", "xpt", "dta"])
+def test_a_wrong_encoding_is_refused_with_the_name_of_the_setting(tmp_path, kind):
+    contents = read(tmp_path, f"a.{kind}", encoded(tmp_path / f"a.{kind}", "Piešťany", "cp1250"))
+    assert "`encoding`" in contents.problems[0]["message"]
+
+
+def test_so_is_a_late_change_of_encoding(tmp_path):
+    content = csv().encode() + b"1,2014,Oslo,1,1,1\n" * 9000 + "2,2014,Bodø,1,1,1\n".encode("cp1252")
+    assert "`encoding`" in read(tmp_path, "a.csv", content).problems[0]["message"]

@@ -1,6 +1,7 @@
 """A workbook gives the answer of its CSV, also where a formula failed or was never calculated."""
 
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -133,3 +134,37 @@ def test_saved_results_are_read_even_if_zero_or_empty(tmp_path):
         "q1": "0",
         "q3": "0",
     }
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "text"),
+    [
+        (301, "0000", "0301"),
+        (11515, "0000", "11515"),
+        (301, r"00\.00;@", "03.01"),
+        (7, '"S"000', "S007"),
+        ("Oslo", "0000", "Oslo"),
+        (None, "0000", ""),
+        (1, "0.00", "1"),
+        (1234, "#,##0", "1234"),
+        (0.123456789012345, "General", "0.123456789012345"),
+        (1.0000000001, "General", "1.0000000001"),
+        (1e-12, "General", "0.000000000001"),
+        (0.1 + 0.2, "General", "0.3"),
+        ("0.12345678901234567890", "General", "0.12345678901234567890"),
+    ],
+)
+def test_a_number_keeps_its_zeros_and_digits(tmp_path, value, style, text):
+    book = openpyxl.load_workbook(path := with_openpyxl(tmp_path / "book.xlsx", changed(gender=value)))
+    book["Scores"]["D5"].number_format = style
+    book.save(path)
+    (sheet,), _ = read_sheets(path, path.name, {"year"})
+    assert [column.tolist() for column in sheet.columns[3:5]] == [["girl", text], ["1", "0"]]
+
+
+def test_leading_zeros_that_cannot_be_read_are_refused(tmp_path):
+    path = tmp_path / "book.ods"
+    with zipfile.ZipFile(Path(__file__).parent / "saved/scores.ods") as saved, zipfile.ZipFile(path, "w") as copy:
+        for name in saved.namelist():
+            copy.writestr(name, saved.read(name).replace(b'min-integer-digits="1"', b'min-integer-digits="4"'))
+    assert "leading zeros" in refusal(path)

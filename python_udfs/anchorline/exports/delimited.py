@@ -3,7 +3,8 @@
 import csv
 import gzip
 import io
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -20,7 +21,12 @@ from anchorline.exports.problems import NotATable, Unreadable, shown
 from anchorline.exports.sheet import Column, Indices, Sheet, narrow
 
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNICODE = ["utf_8", "utf_16"]
+USUAL_ENCODING = "cp1252"
+NOT_TEXT = (
+    " is not text in UTF-8, UTF-16 with a byte order mark, or the encoding that the setting `encoding` names "
+    "(Windows-1252 without it). Save it as UTF-8, or name its encoding in anchorline.yml, as in `encoding: cp1250`."
+)
 _BLOCK_BYTES = 16 * 2**20
 _RAGGED_LINES_SHOWN = 5
 
@@ -30,29 +36,44 @@ class _Dialect:
     delimiter: str
     headers: list[str]
     header_lines: int  # the header's own, and all above it
+    lines_above: list[int]
 
 
-def encoding_of(content: bytes) -> str:
+def encoding_of(content: bytes, encoding: str | None = None) -> str:
     matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
+        content, cp_isolation=[*_UNICODE, encoding or USUAL_ENCODING], threshold=np.inf, preemptive_behaviour=False
     )
     if not matches:
-        raise Unreadable(" is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+        raise Unreadable(NOT_TEXT)
+    return min((match.encoding for match in matches), key=lambda name: name not in _UNICODE)
 
 
-def read_delimited(path: Path, source: str, known: Collection[str]) -> Sheet:
-    encoding = encoding_of(_telling_block(path))
+def read_delimited(path: Path, source: str, known: Collection[str], encoding: str | None = None) -> Sheet:
+    encoding = encoding_of(_telling_block(path), encoding)
     with io.TextIOWrapper(_open(path), encoding, newline="") as text:
-        lines = list(islice(text, header.SEARCHED_ROWS))
-    dialect = _find_dialect([line.removeprefix("\ufeff") for line in lines], known)
+        lines = _first_lines(text)
+    dialect = _find_dialect(lines, known, may_be_notes=path.suffix.lower() == ".txt")
     if len(lines) == dialect.header_lines:
         return Sheet(source, dialect.headers, [Column.constant("", 0) for _ in dialect.headers], np.zeros(0, int))
     columns, skipped = _read_columns(path, encoding, dialect)
     if any(f'{dialect.delimiter} "' in line for line in lines):
         # Arrow takes a quotation mark after a space for part of the text.
         columns = [c.with_texts(pc.replace_substring_regex(c.texts, r'^ +"(.*)" *$', r"\1")) for c in columns]
-    return Sheet(source, dialect.headers, columns, _line_numbers(columns, skipped, dialect))
+    numbers = _line_numbers(columns, skipped, dialect)
+    return Sheet(source, dialect.headers, columns, numbers, lines_above=dialect.lines_above)
+
+
+def _first_lines(text: Iterable[str]) -> list[str]:
+    """Those that may hold the header. Quoted texts of questions can spread it over many."""
+    lines: list[str] = []
+    rows = quotes = size = 0
+    for line in text:
+        size, quotes = size + len(line), quotes + line.count('"')
+        if rows == header.SEARCHED_ROWS or (len(lines) >= header.SEARCHED_ROWS and size > csv.field_size_limit()):
+            break
+        lines.append(line.removeprefix("\ufeff"))
+        rows += quotes % 2 == 0
+    return lines
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -79,30 +100,34 @@ def _telling_block(path: Path) -> bytes:
     return telling
 
 
-def _find_dialect(lines: list[str], known: Collection[str]) -> _Dialect:
+def _find_dialect(lines: list[str], known: Collection[str], may_be_notes: bool) -> _Dialect:
     if any("\0" in line for line in lines):
-        raise Unreadable(" is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8.")
+        raise Unreadable(NOT_TEXT)
     delimiters = _DELIMITERS
     if lines and (stated := lines[0].lstrip('"')).lower().startswith("sep=") and stated[4:5] in tuple(_DELIMITERS):
         delimiters, lines = stated[4], ["\n", *lines[1:]]
 
     def parsed(delimiter: str) -> list[tuple[list[str], int]]:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        return [(row, reader.line_num) for row in reader]
+        return [(row, reader.line_num) for row in islice(reader, header.SEARCHED_ROWS)]
 
-    def fit(delimiter: str) -> tuple[int, int]:
+    def fit(delimiter: str) -> tuple[int, int, int]:
         rows = [row for row, _ in parsed(delimiter)]
         header.check_width(max(map(len, rows), default=0))
         names = max((header.known_count(row, known) for row in rows if len(row) > 1), default=0)
-        return names, sum(len(row) - 1 for row in rows if row)
+        # Decimal commas can outnumber the delimiters, but do not divide the header.
+        alike = max(Counter(len(row) for row in rows if len(row) > 2).values(), default=0)
+        return names, alike, sum(len(row) - 1 for row in rows if row)
 
     delimiter = max(delimiters, key=fit)
-    rows = parsed(delimiter)
-    place = header.find_header([row for row, _ in rows], known)
-    if not header.could_be_table([row for row, _ in rows], known):
-        raise NotATable(" has no header with columns divided by commas, semicolons or tabs. Save it as CSV.")
-    headers, header_lines = rows[place]
-    body = [row for row, _ in rows[place + 1 :] if header.filled_count(row)]
+    rows, ends = [row for row, _ in parsed(delimiter)], [end for _, end in parsed(delimiter)]
+    place, above = header.find_header(rows, known)
+    headers, body = rows[place], [row for row in rows[place + 1 :] if header.filled_count(row)]
+    if not header.could_be_table(rows, known):
+        if len(headers) == 1:
+            raise NotATable(" has only one column. Save it as CSV, with commas, semicolons or tabs between columns.")
+        if may_be_notes and (min(len(headers), len(body)) < 3 or any(len(row) != len(headers) for row in body)):
+            raise NotATable(" looks like notes, not a table. If it holds responses, save it as CSV.")
     if body and all(len(row) == len(headers) + 1 for row in body):
         if not any(row[-1].strip() for row in body):
             headers = [*headers, ""]
@@ -111,7 +136,7 @@ def _find_dialect(lines: list[str], known: Collection[str]) -> _Dialect:
             headers = ["", *headers]
     elif body and not headers[-1].strip() and all(len(row) == len(headers) - 1 for row in body):
         headers = headers[:-1]
-    return _Dialect(delimiter, headers, header_lines)
+    return _Dialect(delimiter, headers, ends[place], [ends[number] for number in above])
 
 
 def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Column], list[int]]:

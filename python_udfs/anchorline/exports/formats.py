@@ -2,22 +2,21 @@
 
 import csv
 import hashlib
-import mmap
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorline.exports import header, limits
-from anchorline.exports.delimited import read_delimited
+from anchorline.exports.delimited import NOT_TEXT, read_delimited
 from anchorline.exports.problems import Unreadable
-from anchorline.exports.sheet import USER_MISSING, Column, Sheet
+from anchorline.exports.sheet import Column, Sheet
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -30,6 +29,8 @@ _STATISTICS_READERS = {
     ".xpt": "read_xport",
 }
 READABLE = (*DELIMITED, *WORKBOOKS, *PARQUET, *_STATISTICS_READERS)
+# As Arrow and ReadStat put it.
+_BAD_ENCODING = re.compile("invalid UTF8|byte sequence|unsupported character set")
 
 
 def format_of(path: Path) -> str:
@@ -49,14 +50,16 @@ def read_sheets(
     kind = format_of(path)
     passed_over: list[str] = []
     with _damage_as_unreadable():
+        if not path.stat().st_size:
+            raise Unreadable(" is empty (0 bytes). Export it again, or remove it.")
         if kind in WORKBOOKS:
             sheets, passed_over = _read_workbook(path, source, known)
         elif kind in PARQUET:
             sheets = [_read_parquet(path, source)]
         elif kind in _STATISTICS_READERS:
-            sheets = [_read_statistics_file(path, source, _STATISTICS_READERS[kind])]
+            sheets = [_read_statistics_file(path, source, _STATISTICS_READERS[kind], encoding)]
         else:
-            sheets = [read_delimited(path, source, known)]
+            sheets = [read_delimited(path, source, known, encoding)]
     return sheets, passed_over
 
 
@@ -71,6 +74,8 @@ def _damage_as_unreadable(*library_errors: type[Exception]) -> Iterator[None]:
         # The workbook library panics on some damage, with an exception that cannot be imported.
         if not isinstance(error, (*damage, *library_errors)) and type(error).__name__ != "PanicException":
             raise
+        if isinstance(error, UnicodeError) or _BAD_ENCODING.search(str(error)):
+            raise Unreadable(NOT_TEXT) from None
         cause = str(error).partition("\n")[0][:200]
         raise Unreadable(
             f" is truncated, damaged or not of the format that its name says ({cause}). Export it again."
@@ -129,52 +134,8 @@ def _read_workbook(path: Path, source: str, known: Collection[str]) -> tuple[lis
         return workbook.read_workbook(path, source, known)
 
 
-def _read_statistics_file(path: Path, source: str, reader: str) -> Sheet:
-    import pyreadstat
+def _read_statistics_file(path: Path, source: str, reader: str, encoding: str | None) -> Sheet:
+    from anchorline.exports import statistics_file
 
-    options = {} if reader == "read_xport" else {"user_missing": True}
-    with _damage_as_unreadable(pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
-        _, about = getattr(pyreadstat, reader)(str(path), metadataonly=True, output_format="dict")
-        header.check_width(about.number_columns)
-        limits.check_unpacked_size(path, (about.number_rows or 0) * about.number_columns)
-        values, about = getattr(pyreadstat, reader)(str(path), output_format="dict", **options)
-        if reader == "read_xport":
-            _check_transport_end(path, sum(about.variable_storage_width.values()))
-    labels = {
-        name: {_value_text(value): label.strip() for value, label in by_value.items()}
-        for name, by_value in about.variable_value_labels.items()
-    }
-    columns = []
-    for name, cells in values.items():
-        # A factor from R or pandas stores the scores 0 and 2 as its first and second level, labelled 0 and 2.
-        numbers = labels.pop(name) if name in labels and all(map(str.isdecimal, labels[name].values())) else {}
-        missing = about.missing_ranges.get(name, []), about.missing_user_values.get(name, [])
-        columns.append(_statistics_column(cells, *missing, numbers))
-    row_count = len(columns[0].codes) if columns else 0
-    return Sheet(source, list(values), columns, np.arange(1, row_count + 1), labels)
-
-
-def _check_transport_end(path: Path, row_bytes: int) -> None:
-    """A SAS transport file states no number of rows. A whole one is padded with spaces to a record of 80 bytes."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        left_over = (len(content) - content.find(b"HEADER RECORD*******OBS") - 80) % max(row_bytes, 1)
-        if len(content) % 80 or content[len(content) - left_over :].strip(b" "):
-            raise EOFError("its last record is not whole")
-
-
-def _statistics_column(
-    cells: list[Any], missing_ranges: list[dict[str, Any]], missing_letters: list[str], numbers: dict[str, str]
-) -> Column:
-    def text(value: Any) -> str:
-        is_in_range = value is not None and any(span["lo"] <= value <= span["hi"] for span in missing_ranges)
-        is_missing = is_in_range or value in missing_letters
-        return numbers.get(_value_text(value), _value_text(value)) + USER_MISSING * is_missing
-
-    texts = {value: text(value) for value in set(cells)}
-    return Column.of(pa.array([texts[value] for value in cells], pa.string()))
-
-
-def _value_text(value: Any) -> str:
-    if value is None:
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    with _damage_as_unreadable(*statistics_file.DAMAGE):
+        return statistics_file.read_statistics_file(path, source, reader, encoding)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchorline.exports import limits
+from anchorline.exports import limits, platforms
 from anchorline.exports.problems import Unreadable, shown
 from anchorline.exports.sheet import BLANKS, Column, Sheet
 from anchorline.settings.names import header_key, trimmed
 
 SEARCHED_ROWS = 60
-_SCORE = re.compile(r"\d([.,]0+)?")
+# A score, or the letter of an option. Other fractions are as likely to be a summary's.
+_RESPONSE = re.compile(r"(\d|10)([.,][05]0*)?(/\d+)?|[A-Ea-e]")
 # What R and pandas call a column of row numbers, once they have read it back in.
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
@@ -25,24 +26,62 @@ def filled_count(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def _responses(row: Sequence[str]) -> list[str]:
+    return [cell for cell in map(str.strip, row) if _RESPONSE.fullmatch(cell)]
+
+
 def could_be_table(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
-    """Notes have neither a known header nor a row with several scores."""
-    return any(known_count(row, known) or sum(bool(_SCORE.fullmatch(cell.strip())) for cell in row) > 2 for row in rows)
+    """Notes have neither a known header nor a row with several responses."""
+    filled = [cells for cells in map(_responses, rows) if len(cells) > 2]
+    # A key has one row of letters, and a list of options no letter twice.
+    has_letters = sum(len(set(cells)) < len(cells) for cells in filled) > 2
+    has_scores = any(sum(cell[0].isdigit() for cell in cells) > 2 for cells in filled)
+    return has_letters or has_scores or any(known_count(row, known) for row in rows)
 
 
-def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
-    """The wide row that has the most known headers; the first, if several have."""
-    widest = max(map(filled_count, rows), default=0)
-    if not widest:
-        raise Unreadable(f" is empty, at least for {SEARCHED_ROWS} lines. Export it again, or remove it.")
-    wide = [number for number, row in enumerate(rows) if filled_count(row) > widest / 2]
-    header = max(wide, key=lambda number: known_count(rows[number], known))
-    for number in wide:
-        # Items may be named 1, 2, 3, but then no name comes twice.
-        scores = [cell for cell in map(str.strip, rows[number]) if _SCORE.fullmatch(cell)]
-        if number <= header and len(scores) > max(len(set(scores)), widest / 2):
-            raise Unreadable(f", line {number + 1} holds scores, with no header above it. Put the header first.")
-    return header
+def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[int, list[int]]:
+    """The first wide row that has the most known headers, and the wide rows above it."""
+    widths = list(map(filled_count, rows))
+    if not any(widths):
+        extent = f", at least for {SEARCHED_ROWS} lines" * (len(rows) >= SEARCHED_ROWS)
+        raise Unreadable(f" is empty{extent}. Export it again, or remove it.")
+    wide = [number for number, width in enumerate(widths) if width > max(widths) / 2]
+
+    def name_count(number: int) -> int:
+        """A pupil may answer "weight" or "form", but shares most answers with the pupils nearby."""
+        if (count := known_count(rows[number], known)) != 1 or number == wide[0]:
+            return count
+        others = {cell for other in wide if other != number for cell in enumerate(rows[other]) if cell[1].strip()}
+        return int(len(others & set(enumerate(rows[number]))) < widths[number] / 2)
+
+    def holds_scores(number: int) -> bool:
+        """Items may be named 1, 2, 3, but then no name comes twice."""
+        row, scores = rows[number], _responses(rows[number])
+        has_repeats = len(scores) > max(len(set(scores)), widths[number] / 2)
+        return has_repeats and not known_count(row, known) and not platforms.canvas_questions(row)
+
+    header = max(wide, key=name_count)
+    if header and widths[header - 1] >= widths[header] and platforms.has_question_texts(rows[header : header + 2]):
+        header -= 1
+    if holds_scores(header):
+        # Names may be missing from a header, or a line below it far too long.
+        names = [n for n in range(header) if widths[n] > 1 and not any(cell.strip().isdigit() for cell in rows[n])]
+        if not names or not (known_count(rows[names[-1]], known) or widths[names[-1]] > 2):
+            raise Unreadable(
+                f", line {header + 1} holds scores, with no header above it. Put the header first or, "
+                "if this is the header, give each column a name of its own."
+            )
+        header = names[-1]
+    above = [number for number in wide if number < header]
+    for number in filter(holds_scores, above):
+        # Each item's points may stand above its name, with no id or year beside them.
+        cells = [cell for name, cell in zip(rows[header], rows[number], strict=False) if header_key(name) in known]
+        if filled_count(cells) and not any(map(platforms.is_summary_label, cells)):
+            raise Unreadable(
+                f", line {number + 1} holds scores, above the header on line {header + 1}. "
+                "Put the header first, or remove the line if it is not a pupil's."
+            )
+    return header, above
 
 
 def check_width(column_count: int) -> None:
@@ -55,14 +94,20 @@ def check_width(column_count: int) -> None:
 
 def tidied(sheet: Sheet) -> Sheet:
     """Trimmed, without empty rows, empty unnamed columns or row numbers, and with distinct headers."""
+    return with_sound_headers(without_empty_rows(sheet))
+
+
+def without_empty_rows(sheet: Sheet) -> Sheet:
     sheet = replace(sheet, headers=list(map(trimmed, sheet.headers)), columns=[c.trimmed() for c in sheet.columns])
     is_empty = np.ones(len(sheet.lines), bool)
     for column in sheet.columns:
-        if not (is_empty := is_empty & column.is_in(BLANKS)).any():
-            break
-    else:
-        sheet = sheet.rows(~is_empty)
+        # A row of dashes is a pupil's, who may have omitted every item.
+        if not (is_empty := is_empty & column.is_in([text for text in BLANKS if text != "-"])).any():
+            return sheet
+    return sheet.rows(~is_empty)
 
+
+def with_sound_headers(sheet: Sheet) -> Sheet:
     places: dict[str, int] = {}
     for place, (header, column) in enumerate(zip(sheet.headers, sheet.columns, strict=True)):
         if not _UNNAMED.fullmatch(header):

@@ -7,8 +7,9 @@ from typing import Any
 
 from anchorline.exports import formats
 from anchorline.exports.cohorts import path_values, split_by_cohort
+from anchorline.exports.extras import pupils_only
 from anchorline.exports.formulas import check_formulas
-from anchorline.exports.header import tidied
+from anchorline.exports.header import with_sound_headers, without_empty_rows
 from anchorline.exports.layout import find_layout, known_headers
 from anchorline.exports.pivot import Tally, long_part, wide_part
 from anchorline.exports.problems import NotATable, Problem, Unreadable
@@ -56,7 +57,8 @@ def stage_sheets(sheets: Iterable[Sheet], file: str, settings: Settings, staged:
     """Where every way in meets: a file, a warehouse table and a table macro's rows."""
     for sheet in sheets:
         try:
-            _stage(tidied(sheet), file, settings, staged, contents)
+            pupils = pupils_only(without_empty_rows(sheet), settings, contents.passed_over)
+            _stage(with_sound_headers(pupils), file, settings, staged, contents)
         except Unreadable as unreadable:
             contents.problems.append(unreadable.problem(sheet.source))
     return contents

@@ -18,7 +18,7 @@ from anchorline.settings.names import plain_label, trimmed
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".")
+BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", ".", "-")
 # Marks a value that an SPSS, Stata or SAS file declares missing, so that it cannot pass as a score.
 USER_MISSING = " (user-missing)"
 # Stands for a workbook's formula that has no result saved with it.
@@ -124,6 +124,7 @@ class Sheet:
     lines: Indices  # (rows,) where each row is in the file
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # of SPSS and Stata files, by header
     has_formulas_to_calculate: bool = False
+    lines_above: Sequence[int] = ()  # rows above the header that are too wide for titles
 
     def rows(self, chosen: Indices | Mask | slice) -> Sheet:
         return replace(self, columns=[column[chosen] for column in self.columns], lines=self.lines[chosen])
