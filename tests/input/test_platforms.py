@@ -62,8 +62,14 @@ EXPORTS = {
         ["line 2 ", "ResponseID, IPAddress, Finished"],
     ),
     "texts only": ([["id", *ITEMS], ["Who are you?", *TEXTS], *pupils(["p{}"])], ITEMS, ["line 2 "]),
+    "like texts": (
+        [["id", "year", *ITEMS], ["Who?", "When?", "Add up", "Add up", "Divide"], *pupils(["p{}", "2020"])],
+        ITEMS,
+        ["line 2 "],
+    ),
     "moodle": (MOODLE, QUESTIONS, ["line 7 ", "line 8 ", "Surname", "Grade/10.00"]),
     "german": (GERMAN, FRAGEN, ["line 7 ", "line 8 ", "Nachname"]),
+    "with a year": ([["year", *GERMAN[0]], *(["2020", *row] for row in GERMAN[1:8])], FRAGEN, ["line 8 "]),
     "means": ([["id", *ITEMS], *pupils(["p{}"]), ["Snitt", "0.6", "0.6", "0.8"]], ITEMS, ["line 7 "]),
     "points above": ([["", "1", "1", "1"], ["id", *ITEMS], *pupils(["p{}"])], ITEMS, ["line 1 "]),
     "gradebook": (GRADEBOOK, TASKS, ["line 2 ", "line 3 ", "line 9 ", "Student, SIS User ID, Section, Final Score"]),
@@ -131,6 +137,11 @@ def test_an_odd_pupil_is_still_a_pupil(tmp_path, pupil):
     for rows in ([pupil, *pupils(["p{}"])], [*pupils(["p{}"]), pupil]):
         contents = read(tmp_path, [["id", *ITEMS], *rows])
         assert (contents.parts[0]["pupil_count"], contents.passed_over) == (6, [])
+
+
+def test_a_row_that_may_be_a_pupil_or_an_average_is_refused(tmp_path):
+    (problem,) = read(tmp_path, [row[:2] + row[5:] for row in GERMAN[:6] + GERMAN[7:]]).problems
+    assert "line 7 may be Moodle's row of averages" in problem["message"]
 
 
 def test_a_second_attempt_is_not_another_pupil(tmp_path):

@@ -97,20 +97,26 @@ def _header_rows(headers: Row, rows: dict[int, Row], items: list[int], settings:
         return found
     first, *below = (rows[number] for number in numbers if number not in found)
     texts = [first[place] for place in items]
-    worded = [text for text in texts if re.search(r"[^\W\d]", text) and text not in BLANKS]
     codes = {code for own in settings.variants for code, _ in own.codes.meanings}
-    # A pupil's answers can be words too, but not where the other pupils have numbers.
-    over_numbers = [place for place in items if any(_NUMBER.fullmatch(row[place]) for row in below)]
-    names_itself = any(name and header_key(name) == header_key(cell) for name, cell in zip(headers, first, strict=True))
+    worded = [text for text in texts if _is_words(text) and text.lower() not in codes]
     is_pupil = any(re.search(r"\d", first[place]) for place in _places(headers, settings, ["pupil_id", "year"]))
-    are_questions = (
-        len({text.lower() for text in worded} - codes) == len(texts) > 2
-        and not is_pupil
-        and (names_itself or len(over_numbers) > len(items) / 2)
+    are_new = len(worded) == len(texts) > 2 and not any(row[place] == first[place] for row in below for place in items)
+    # A pupil's answers can be words too, but not beside a header's own name or words for a year,
+    # nor a different one for each item where the other pupils have numbers.
+    over_numbers = [place for place in items if any(_NUMBER.fullmatch(row[place]) for row in below)]
+    is_header = (
+        any(name and header_key(name) == header_key(cell) for name, cell in zip(headers, first, strict=True))
+        or any(_is_words(first[place]) for place in _places(headers, settings, ["year"]))
+        or (len(set(texts)) == len(texts) and len(over_numbers) > len(items) / 2)
     )
+    are_questions = are_new and is_header and not is_pupil
     if platforms.has_qualtrics_names(first) or are_questions or (found and len(worded) > len(texts) / 2):
         found[numbers[0]] = "the questions' texts"
     return found
+
+
+def _is_words(text: str) -> bool:
+    return any(map(str.isalpha, text)) and text not in BLANKS
 
 
 def _summary_rows(
@@ -122,20 +128,23 @@ def _summary_rows(
     canvas_ids = [place for place, name in enumerate(headers) if name in ("ID", "Section") or "SIS" in name]
     # The points, and any row of posting policies, come before the first pupil.
     above_pupils = list(takewhile(lambda number: not any(rows[number][place] for place in canvas_ids), numbers[:2]))
-    others = [rows[number] for number in numbers[:-2]]
+    others = [rows[number] for number in numbers[:-2] or numbers[:1]]
     for number, row in rows.items():
         label = next(filter(None, [*(row[place] for place in ids), *row]))
         # Moodle's averages have a label and a total, but none of the names, states and times that every attempt has.
-        lacks_attempt = (
-            sum(bool(row[place]) for place in moodle) <= 2
-            and sum(not row[place] and all(other[place] for other in others) for place in moodle) > 2
-        )
+        is_bare = number in numbers[-2:] and sum(bool(row[place]) for place in moodle if place in items) <= 2
+        lacking = is_bare * sum(not row[place] and all(other[place] for other in others) for place in moodle)
         if platforms.is_summary_label(label) or (is_gradebook and number in above_pupils):
             found[number] = "points or averages"
         elif is_gradebook and {"Student, Test", "Test Student"} & set(row):
             found[number] = "Canvas' test student"
-        elif number in numbers[-2:] and others and (lacks_attempt or _are_means(sheet, number, label, row, items)):
+        elif lacking > 2 or (number in numbers[-2:] and _are_means(sheet, number, label, row, items)):
             found[number] = "points or averages"
+        elif lacking and not ids:
+            raise Unreadable(
+                f", line {sheet.lines[number]} may be Moodle's row of averages, since it lacks a name or an address. "
+                "Remove it or, if it is a pupil's, fill in its blanks."
+            )
     return found
 
 
