@@ -68,6 +68,8 @@ EXPORTS = {
         ["line 2 "],
     ),
     "moodle": (MOODLE, QUESTIONS, ["line 7 ", "line 8 ", "Surname", "Grade/10.00"]),
+    "a total too": ([*MOODLE, ["Total", *[""] * 4, "33", "3", "3", "4"]], QUESTIONS, ["line 9 "]),
+    "reordered": ([row[:5] + row[6:] + row[5:6] for row in MOODLE], QUESTIONS, ["Grade/10.00"]),
     "german": (GERMAN, FRAGEN, ["line 7 ", "line 8 ", "Nachname"]),
     "with a year": ([["year", *GERMAN[0]], *(["2020", *row] for row in GERMAN[1:8])], FRAGEN, ["line 8 "]),
     "means": ([["id", *ITEMS], *pupils(["p{}"]), ["Snitt", "0.6", "0.6", "0.8"]], ITEMS, ["line 7 "]),

@@ -128,17 +128,17 @@ def _summary_rows(
     canvas_ids = [place for place, name in enumerate(headers) if name in ("ID", "Section") or "SIS" in name]
     # The points, and any row of posting policies, come before the first pupil.
     above_pupils = list(takewhile(lambda number: not any(rows[number][place] for place in canvas_ids), numbers[:2]))
-    others = [rows[number] for number in numbers[:-2] or numbers[:1]]
+    others = [rows[number] for number in numbers[:-3] or numbers[:1]]
     for number, row in rows.items():
         label = next(filter(None, [*(row[place] for place in ids), *row]))
         # Moodle's averages have a label and a total, but none of the names, states and times that every attempt has.
-        is_bare = number in numbers[-2:] and sum(bool(row[place]) for place in moodle if place in items) <= 2
+        is_bare = number in numbers[-3:] and sum(bool(row[place]) for place in moodle if place in items) <= 2
         lacking = is_bare * sum(not row[place] and all(other[place] for other in others) for place in moodle)
         if platforms.is_summary_label(label) or (is_gradebook and number in above_pupils):
             found[number] = "points or averages"
         elif is_gradebook and {"Student, Test", "Test Student"} & set(row):
             found[number] = "Canvas' test student"
-        elif lacking > 2 or (number in numbers[-2:] and _are_means(sheet, number, label, row, items)):
+        elif lacking > 2 or (number in numbers[-3:] and _are_means(sheet, number, label, row, items)):
             found[number] = "points or averages"
         elif lacking and not ids:
             raise Unreadable(

@@ -74,7 +74,8 @@ def moodle_columns(headers: Row) -> set[int]:
     if not questions:
         return set()
     before = range(min(questions)) if len(totals) == 1 and min(totals) < min(questions) else ()
-    return {*before, *_matching(_MOODLE_OWN, list(map(bare, headers)))}
+    grades = {place for place in totals if headers[place].startswith("Grade/")}
+    return {*before, *grades, *_matching(_MOODLE_OWN, list(map(bare, headers)))}
 
 
 def canvas_questions(headers: Row) -> dict[int, str]:
