@@ -52,14 +52,66 @@ def read_replicates(pupils: Pupils, design: Replicates | None, weights: Floats |
         )
         pupils.problems.append(Problem(kind="replicates", message=message))
         return None
-    if design.fay is None:
+    if design.prefix is None:
         return _jackknife(pupils, design, weights)
     replicates = np.empty((len(columns), len(pupils)))
     for values, number in zip(replicates, sorted(columns, key=int), strict=True):
         header = f"{design.prefix}{number}"
         values[:] = _numbers(pupils, header, columns[number])
         pupils.report("replicates", header, columns[number], ~(values >= 0), "is not a weight. Give zero or more.")
-    return replicates.T, 1 / (len(columns) * (1 - design.fay) ** 2)
+    ratios = replicates.T / weights[:, None]
+    if design.fay is not None:
+        stated, factor = f"fay: {design.fay:g}", 1 / (len(columns) * (1 - design.fay) ** 2)
+    elif design.multiplier:
+        stated, factor = f"multiplier: {design.multiplier:g}", design.multiplier
+    else:
+        # Files fill up their columns with copies of the full weight, which drop nobody.
+        count = max((ratios == 0).any(axis=0).sum(), 2) if (ratios == 1).all(axis=0).any() else len(columns)
+        stated, factor = f"jackknife: {design.jackknife}", 1 - 1 / count if design.jackknife == "jk1" else 1
+    if (ratios >= 0).all() and (seen := _contradiction(ratios, design, factor)):
+        message = (
+            f"{pupils.sources.text(0)}: the replicate weights {design.prefix}1 and so on do not fit `{stated}`, so "
+            f"errors would be wrong. {seen} Check the survey's manual, and correct `replicates` in anchorline.yml."
+        )
+        pupils.problems.append(Problem(kind="replicates", message=message))
+    return replicates.T, factor
+
+
+def _contradiction(ratios: Floats, design: Replicates, factor: float) -> str | None:
+    """What the weights look like, if not like the design. `ratios` (pupils, replicates) are to the full weights.
+
+    In every design, a pupil's squared deviations from 1 sum to about 1 / factor. Adjusting for non-response or to known
+    totals blurs that, but leaves the zeros alone.
+    """
+    if abs(np.median(ratios.mean(axis=1)) - 1) > 0.6:
+        return "They are not on the scale of the weight column: give whole weights, not factors or rescaled ones."
+    squares = ((ratios - 1) ** 2).sum(axis=1)
+    # Pupils who were certain to be drawn hardly move.
+    is_moved = squares > np.quantile(squares, 0.95) / 10
+    if not is_moved.any():
+        return "They equal the full weights."
+    ratios, square, count = ratios[is_moved], np.median(squares[is_moved]), ratios.shape[1]
+    zeros, size = (ratios == 0).sum(axis=1), np.median(np.abs(ratios - 1))
+    is_each_dropped = (zeros == 1).mean() > 0.9
+    fits = {
+        "jackknife: jk1": is_each_dropped and square * (1 - 1 / count) < 1.45,
+        # The first pupils of a year may all be in dropped halves.
+        "jackknife: jk2": 0.6 < square < 1.45
+        and size < 0.25
+        and not (is_each_dropped and (ratios == 0).any(axis=0).mean() > 0.5),
+        "fay: 0": 0.3 < zeros.mean() / count < 0.7,
+    }
+    if design.multiplier:
+        is_met = 0.1 < factor * square < 10  # wide, since it may hold a finite population correction
+    elif design.fay:
+        sizes = np.array([size, np.sqrt(squares[is_moved].mean() / count)]) / (1 - design.fay)
+        is_met = not zeros.any() and bool((np.abs(np.log(sizes)) < 0.12).any())
+    else:
+        is_met = fits[f"jackknife: {design.jackknife}" if design.jackknife else "fay: 0"]
+    if is_met:
+        return None
+    other = f"fay: {1 - size:.1f}" if not zeros.any() and 0.05 < size < 0.95 else f"multiplier: {1 / square:.2g}"
+    return f"They look like `{next((name for name, is_fit in fits.items() if is_fit), other)}`."
 
 
 def _jackknife(pupils: Pupils, design: Replicates, weights: Floats) -> tuple[Floats, float] | None:

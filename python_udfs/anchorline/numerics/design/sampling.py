@@ -25,10 +25,12 @@ class Sampling:
     loadings: sparse.csc_array  # (units, pupils)
     degrees_of_freedom: int
     unit: Literal["pupil", "cluster", "replicate"]
+    # For replicates: each distinct way in which they raise (1) and lower (-1) a weight, and the way of each pupil.
+    patterns: tuple[Floats, Integers] | None = None
 
     @classmethod
     def of_pupils(cls, weights: Floats) -> Sampling:
-        return cls(sparse.diags_array(weights, format="csc"), len(weights) - 1, "pupil")
+        return cls(sparse.diags_array(weights, format="csc"), max(len(weights) - 1, 1), "pupil")
 
     @classmethod
     def of_clusters(cls, weights: Floats, clusters: Integers) -> Sampling:
@@ -41,7 +43,12 @@ class Sampling:
     def of_replicates(cls, weights: Floats, replicate_ratios: Floats, factor: float) -> Sampling:
         """`replicate_ratios` (pupils, replicates) are replicate weights over full weights."""
         deviations = np.sqrt(factor) * weights[:, None] * (replicate_ratios - 1)
-        return cls(sparse.csr_array(deviations).T, replicate_ratios.shape[1] - 1, "replicate")
+        moves = replicate_ratios - 1
+        # Rounding takes out the adjustments for non-response, and leaves the units that were drawn.
+        signs = np.rint(moves / np.abs(moves).max(axis=1, keepdims=True).clip(min=1e-3)).astype(np.int8, order="C")
+        _, firsts, of_pupil = np.unique(signs.view(f"V{signs.shape[1]}").ravel(), True, True)
+        ways = signs[firsts].astype(float)
+        return cls(sparse.csr_array(deviations).T, max(_contrast_count(ways), 1), "replicate", (ways, of_pupil))
 
     @property
     def is_simple(self) -> bool:
@@ -69,9 +76,20 @@ class Sampling:
             matrix @ references,
         )
         df = np.minimum(unit_counts, grouping.sizes) - 1.0
-        if self.unit != "replicate":
+        if self.patterns:
+            ways, of_pupil = self.patterns
+            members = np.split(of_pupil[grouping.pupils], grouping.starts[1:-1])
+            df = np.array([_contrast_count(ways[np.unique(own)]) for own in members], float)
+        else:
             variances *= 1 + 1 / np.maximum(df, 1)[:, None]
         return GroupVariances(variances, covariances, df)
+
+
+def _contrast_count(ways: Floats) -> int:
+    """Degrees of freedom: the units that were drawn less their strata, however many replicates were made of them."""
+    contrasts = ways - ways[:1]
+    products = contrasts.T @ contrasts if len(ways) > ways.shape[1] else contrasts @ contrasts.T
+    return int(np.linalg.matrix_rank(products, tol=1e-6, hermitian=True))
 
 
 @dataclass(frozen=True)

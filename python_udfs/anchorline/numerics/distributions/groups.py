@@ -214,7 +214,9 @@ class CohortDistributions:
         if self._sampling.unit != "pupil":
             # A group that is one whole cluster shows no variation between clusters; its pupils are all there is.
             by_pupil = Sampling.of_pupils(self._weights).group_variances(grouping, influences, references)
-            is_one_cluster = spread.variances[:, 0] < 1e-5 * by_pupil.variances[:, 0]
+            is_one_cluster = (spread.variances[:, 0] < 1e-5 * by_pupil.variances[:, 0]) | (
+                spread.degrees_of_freedom < 1
+            )
             for name, values in vars(spread).items():
                 values[is_one_cluster] = getattr(by_pupil, name)[is_one_cluster]
         return spread
