@@ -3,6 +3,10 @@ with input_values as (
     where not is_early
 ),
 
+banked_scores as (
+    select (subject, grade, item, unnest(scores)) as banked from {{ ref('tidy_bank_items') }}
+),
+
 used_scores as (
     select
         subject,
@@ -12,7 +16,11 @@ used_scores as (
         min(place) as place,
         sum(response_count) as response_count,
         -- An item that everyone gets right has no lower scores at all, which is no sign of a code.
-        score - lag(score, 1, case when score <= 3 then score - 1 else -1 end) over by_score - 1 as unused_below
+        if(
+            (subject, grade, item, score) in (from banked_scores),
+            0,
+            score - lag(score, 1, case when score <= 3 then score - 1 else -1 end) over by_score - 1
+        ) as unused_below
     from input_values
     where score is not null and declared_max_score is null
     group by subject, grade, item, score
