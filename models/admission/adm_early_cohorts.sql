@@ -39,6 +39,12 @@ well_linked as (
     having count(*) >= 3
 ),
 
+-- A study of single pupils or small classes has no full year to wait for, and a bank can score them.
+scored_by_bank as (
+    select unnest(bank, max_depth := 2) from {{ ref('stg_side_files') }}
+    where (select bool_and(cohorts.pupil_count < cohorts.fewest_pupils) from cohorts)
+),
+
 early as (
     select
         cohorts.cohort_id,
@@ -48,6 +54,7 @@ early as (
         cohorts.pupil_count
     from cohorts
     anti join {{ released('participation') }} using (subject, grade, year)
+    anti join scored_by_bank using (subject, grade)
     where
         year is not null
         -- Many rows and not one score is a file that was misread.

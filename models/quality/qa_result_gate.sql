@@ -27,6 +27,8 @@ populations as (
     inner join cohorts on fitted.cohort_id = cohorts.cohort_id
     left join {{ linked('errors') }} as errors
         on fitted.cohort_id = errors.from_cohort_id and fitted.cohort_id = errors.to_cohort_id
+    -- A lone pupil on a bank may lie anywhere, and is not published.
+    where cohorts.withheld_because is null
 )
 
 {{ gate('results', ['link_failures', 'populations']) }}

@@ -33,6 +33,8 @@ def describe_groups(
 ) -> Any:
     """A row for each figure of each group that has an estimate. `rank` is the percentile, or the level's number."""
     responses, fitted = read_fitted(forms, items)
+    if responses.pupil_count < 2:
+        return []
     population, size = read_population(options["population"]), isqrt(len(options["bend"]) // 2)
     bend = np.reshape(options["bend"], (2, size, size))
     distributions = CohortDistributions(responses, fitted, population, read_sampling(design, forms, responses), bend)

@@ -39,8 +39,8 @@ def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: d
     chain = calibrate_chain(inputs, rules, _read_bank(bank, numbers))
 
     results = ResultTables([keys[row]["cohort_id"] for row in order], names)
-    results.add_official(chain)
-    if options["with_cross_checks"] and not chain.failure:
+    results.add_official(chain, rules)
+    if options["with_cross_checks"] and not chain.failure and not any(link.has_prior for link in chain.links):
         results.add_cross_checks(chain.links, rules)
     return results.tables
 
@@ -54,6 +54,7 @@ def _read_rules(register: pa.Table, numbers: dict[str, int], options: dict[str, 
     return Rules(
         **{name: options[name] for name in MODEL_SETTINGS},
         fewest_responses=max(options["fewest_responses"], Rules.fewest_responses),
+        fewest_pupils=max(options["fewest_responses"], Rules.fewest_pupils),
         always_kept=with_use("yes"),
         never_used=with_use("no"),
         never_linked=with_use("unlinked"),

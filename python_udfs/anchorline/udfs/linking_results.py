@@ -8,6 +8,7 @@ from itertools import combinations_with_replacement, zip_longest
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from anchorline.numerics.calibration.expectation import spread_of_posterior_means
 from anchorline.numerics.calibration.fit import Fit
@@ -58,7 +59,7 @@ class ResultTables:
         self._ids, self._names = cohort_ids, names
         self.tables: dict[str, list[dict[str, Any]]] = {name: [] for name in _TABLES}
 
-    def add_official(self, chain: Chain) -> None:
+    def add_official(self, chain: Chain, rules: Rules) -> None:
         if chain.failure:
             names = [self._names[item] for item in chain.failure.items]
             self._add("failures", self._ids[len(chain.links)], chain.failure.problem, names)
@@ -86,10 +87,14 @@ class ResultTables:
             self._add("errors", self._ids[earlier], self._ids[later], *blocks, error.degrees_of_freedom)
         self._add_steps("fcip", chain.links, [link.fit.items for link in chain.links], chain.covariances)
         for base in chain.links[:1]:
-            distributions = CohortDistributions(
-                base.packed.responses, base.fit.items, base.population, base.cohort.sampling
-            )
-            for theta in distributions.percentiles(np.array([0.25, 0.75])):
+            responses, shares = base.packed.responses, np.array([0.25, 0.75])
+            # Cuts are published with later years, and would give away the scores of a few pupils.
+            if responses.pupil_count < rules.fewest_pupils:
+                thetas = ndtri(shares)
+            else:
+                own = CohortDistributions(responses, base.fit.items, base.population, base.cohort.sampling)
+                thetas = own.percentiles(shares)
+            for theta in thetas:
                 self._add("quartiles", theta)
 
     def add_cross_checks(self, links: Sequence[Link], rules: Rules) -> None:

@@ -3,11 +3,13 @@
 from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.linking.choices import Choice
 from anchorline.numerics.linking.drift import largest_chance_z
 from anchorline.numerics.linking.errors import ChainErrors
+from anchorline.numerics.linking.few_pupils import link_or_hold
 from anchorline.numerics.linking.inputs import BankedItem, Cohort, Rules
 from anchorline.numerics.linking.link import Link, link_cohort
 from anchorline.numerics.linking.scaling import LinkFailure
@@ -44,8 +46,10 @@ def calibrate_chain(cohorts: Sequence[Cohort], rules: Rules, imported: Sequence[
         start = Population() if imported else None
         start = Population(links[-1].population.mean, links[-1].population.sd) if links else start
         own_rules = rules if cohort.year > decided_through else replace(rules, drift="keep")
+        bank = dict(ChainMap(*hosts))
+        usual = partial(link_cohort, cohort, bank, own_rules, item_model, errors, start)
         try:
-            link = link_cohort(cohort, dict(ChainMap(*hosts)), own_rules, item_model, errors, start)
+            link = link_or_hold(usual, cohort, bank, own_rules, item_model) if imported and item_model else usual()
         except LinkFailure as failure:
             return Chain(links, covariances, errors, failure)
         links.append(link)

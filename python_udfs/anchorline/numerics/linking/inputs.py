@@ -26,6 +26,7 @@ class Rules:
     form_assignment: str = "auto"
     drift: str = "free"
     fewest_responses: int = 20
+    fewest_pupils: int = 2  # of a cohort whose figures are published
     always_kept: frozenset[int] = frozenset()
     never_used: frozenset[int] = frozenset()
     never_linked: frozenset[int] = frozenset()

@@ -35,6 +35,7 @@ class Link:
     anchor_checks: dict[int, AnchorCheck]
     choices: Choices
     is_routed: Flags  # by form: whether pupils got it for their answers
+    has_prior: bool = False  # on its mean and SD, without which it cannot be fitted again
 
     @property
     def population(self) -> Population:
