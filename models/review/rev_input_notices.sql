@@ -45,7 +45,7 @@ waiting as (
 
 {{ notice(
     'not_read', 'info', 'files',
-    "'Not read: ' || name", 'If it holds responses, save it as CSV in exports.'
+    "'Not read: ' || name", 'If it holds responses, put them in a plain CSV file in exports.'
 ) }}
 union all
 {{ notice(

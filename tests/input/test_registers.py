@@ -12,8 +12,8 @@ PUPILS = pd.concat(frame[["pupil_id", "year"]] for frame in FRAMES.values()).res
 PUPILS = PUPILS.assign(School=np.resize(list("abcdef"), 1200), gender=np.resize(["girl"] * 6 + ["boy"] * 6, 1200))
 SCHOOLS = pd.DataFrame({"school": list("ABCDEF"), "town": ["01", "01", "02", "02", "03", "03"], "head": "Kim"})
 REGISTERS = [{"file": "pupils.csv", "by": ["pupil_id", "year"]}, {"file": "schools.csv", "by": "school"}]
-SIZES = """select year, group_value, members.pupil_count from sdc_group_members as members join cohorts using (cohort_id)
-    where group_type = '{}' order by all"""
+SIZES = """select year, group_value, members.pupil_count
+    from sdc_group_members as members join cohorts using (cohort_id) where group_type = '{}' order by all"""
 
 
 def models(folder, pupils=PUPILS, schools=SCHOOLS, frames=FRAMES, codes=None, **settings):
@@ -31,7 +31,8 @@ def test_registers_give_what_the_same_columns_in_the_exports_give(tmp_path):
     )
     joined = models(tmp_path / "a", wide.drop(columns="town"))
     frames = {year: frame.merge(wide.drop(columns="School")) for year, frame in FRAMES.items()}
-    query = "select pupil_id, weight, scores, labels from tidy_cohort_pupils join tidy_cells using (cohort_id, cell_id) order by 1"
+    query = """select pupil_id, weight, scores, labels
+        from tidy_cohort_pupils join tidy_cells using (cohort_id, cell_id) order by 1"""
     assert joined.problems() == []
     assert joined.rows(query) == InputModels(StudyFolder(tmp_path / "b", frames, groups=["town"])).rows(query)
 

@@ -34,8 +34,8 @@ CONTENTS = f"""struct(
     problems {_PROBLEMS}
 )"""
 _REGISTER = rows(
-    f"line integer, item varchar, {_SERIES}, max_score double, key varchar, same_as varchar, use varchar, testlet varchar, "
-    f"new_from integer, factors {rows('key varchar, value varchar')}"
+    f"line integer, item varchar, {_SERIES}, max_score double, key varchar, same_as varchar, use varchar, "
+    f"testlet varchar, new_from integer, factors {rows('key varchar, value varchar')}"
 )
 _REPORTED = rows(f"line integer, {_SERIES}, year integer, group_type varchar, group_value varchar, mean double")
 _GROUPS = rows("line integer, group_type varchar, group_value varchar, label varchar, becomes varchar, year integer")
