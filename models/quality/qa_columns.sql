@@ -21,8 +21,8 @@ in_part as (
         *,
         lowest_score > 0 and score_count > 1 and not has_declared_max as lacks_zero,
         -- A hundred pupils do not all get a quarter of a test right.
-        lowest_score > 0 and score_count = 1 and (response_count >= 100 or (response_count >= 10 and own_name ilike '%max%'))
-            as is_constant,
+        lowest_score > 0 and score_count = 1
+        and response_count >= if(own_name ilike '%max%', 10, 100) as is_constant,
         sum(is_constant::integer) over part as constant_count,
         sum(lacks_zero::integer) over part as lacking_zero_count,
         count(*) over part as column_count,

@@ -51,7 +51,7 @@ stale_codes as (
         cohorts.year >= listed.from_year and not exists (
             from listed_groups as other
             where other.type_code = listed.type_code and (
-                (other.code = listed.code and other.line <> listed.line and coalesce(other.from_year > listed.from_year, true))
+                (other.code = listed.code and coalesce(other.from_year > listed.from_year, true))
                 or (other.new_code = listed.code and other.from_year >= listed.from_year)
             )
         )

@@ -16,7 +16,7 @@ turns as (
     group by cohort_id, series, sitting, source
 )
 
-select * from turns
+select * from turns  -- noqa: AM07
 union all by name
 select distinct
     later.series,

@@ -15,7 +15,7 @@ with cohorts as (
 )
 
 -- Three pupils in a thousand who score nothing move a mean by 0.1 points.
-select
+select  -- noqa: AM07
     series,
     sitting,
     all_omitted,

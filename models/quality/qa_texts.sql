@@ -1,7 +1,8 @@
 with input_values as (
     select
         *,
-        bool_and(number is null and meaning = 'invalid' and not is_keyed) over (partition by source, own_name) as has_no_number,
+        bool_and(number is null and meaning = 'invalid' and not is_keyed) over (partition by source, own_name)
+            as has_no_number,
         sum(if(score > 0, response_count, 0)) over (partition by staged, own_name) as right_count,
         sum(if(meaning = 'score', response_count, 0)) over (partition by staged, own_name) as answer_count
     from {{ ref('qa_values') }}

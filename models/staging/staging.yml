@@ -35,6 +35,10 @@ models:
   - name: stg_listed_items
     description: A row for each series and each name that items.csv lists for it. `item` is where `same_as` leads.
 
+  - name: stg_export_points
+    description: The rows of stg_export_values as codes, or as the points that they state or that a key gives them.
+    config: {materialized: ephemeral}
+
   - name: stg_export_values
     description: >
       A row for each distinct text of each item in each part, blanks aside: what it means, its score in steps of `unit` points, and the `symbol`

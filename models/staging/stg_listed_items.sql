@@ -20,7 +20,7 @@ in_series as (
             string_split(listed.key, '|'),
             lambda part: {  -- noqa: RF02
                 'answer': {{ plain_answer("regexp_replace(part, '(.)=\\s*\\d{1,2}\\s*$', '\\1')") }},
-                'points': coalesce(try_cast(regexp_extract(part, '.=\s*(\d{1,2})\s*$', 1) as integer), 1)
+                'points': coalesce(try_cast(regexp_extract(part, '.=\s*(\d{1,2})\s*$', 1) as integer), 1)  -- noqa: RF02
             }
         ) as answers,
         listed.use,

@@ -36,7 +36,7 @@ codes as (
         *,
         {{ plain_code('group_column') }} as type_code,
         {{ plain_code('label') }} as code
-    from (select distinct group_column, label, coalesce(year, 0) as year from labels)  -- noqa: ST05,LT09
+    from (select distinct group_column, label, coalesce(year, 0) as year from labels) as used  -- noqa: ST05,LT09
 ),
 
 paths as (

@@ -26,7 +26,7 @@ _NO = ("", "0", "false", "f", "no", "n", "nei", "usann", "not exempt")
 
 def roles_of(
     everyone: Pupils, unused_items: Collection[str], absent_when: str | None
-) -> tuple[Indices, dict[str, int]]:
+) -> tuple[Indices, dict[str, Any]]:
     """With counts of the tests that may stand for absent pupils."""
     is_used = np.array([item not in unused_items for item in everyone.items], bool)
     is_all_omitted = settle_omitted(everyone.cells, is_used)

@@ -50,7 +50,7 @@ GROUP = Kind(plain_label, TEXT.remedy)
 LABEL = Kind(series_label, TEXT.remedy)
 REAL = Kind(_number, "is not a number. Correct it.")
 POINTS = Kind(
-    lambda text: number if 0 < (number := _number(text) or 0) <= limits.POINTS and (4 * number).is_integer() else None,
+    lambda text: number if 0 < (number := _number(text) or 0) <= limits.POINTS and number % 0.25 == 0 else None,
     f"is not a number of whole, half or quarter points up to {limits.POINTS}. Correct it.",
 )
 YEAR = Kind(lambda text: int(year_of(series_label(text)) or 0) or None, "is not a year. Write it as 2014 or 2014/15.")
