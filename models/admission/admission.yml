@@ -36,6 +36,7 @@ unit_tests:
       macros:
         released: "(select 'released' as subject, 'g' as grade, 2021 as year)"
     given:
+      - {input: ref('stg_side_files'), rows: []}
       - input: ref('stg_cohort_inputs')
         format: sql
         rows: >

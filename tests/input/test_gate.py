@@ -136,6 +136,8 @@ def reasons(tmp_path_factory):
     assert "exports/notes.pdf" in done.stdout and "locked" not in done.stdout + done.stderr
     assert (study.folder / "work" / "data_docs" / "input" / "index.html").exists()
     assert not (study.folder / "published" / "latest").exists()
+    # The table macros' way of judging a suite finds just the same.
+    assert [f"- {problem}" for problem in InputModels(study).problems()] == done.stderr.splitlines()[1:-1]
     return done.stderr.splitlines()
 
 

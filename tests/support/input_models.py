@@ -39,21 +39,14 @@ class InputModels(models.Models):
         self.folder = study.folder
 
     def build(self, name):
-        with mock.patch.dict(os.environ, {STUDY_VARIABLE: str(self.folder)}), suppress(Refusal):
+        """Gates are judged as in a table macro, which is quicker. test_gate.py compares the two ways."""
+        quickly = mock.patch.object(gate, "validate", lambda checks, profiles, _: quick.failing_rows(checks, profiles))
+        with mock.patch.dict(os.environ, {STUDY_VARIABLE: str(self.folder)}), quickly, suppress(Refusal):
             super().build(name)
 
     def problems(self):
-        """Both ways of judging a suite must agree."""
-        validate = gate.validate
-
-        def validate_twice(checks, profiles, docs):
-            failing = validate(checks, profiles, docs)
-            assert failing == quick.failing_rows(checks, profiles)
-            return failing
-
         self.built.discard("qa_input_gate")
-        with mock.patch.object(gate, "validate", validate_twice):
-            return [message for (message,) in self._rows("select message from qa_input_gate order by place")]
+        return [message for (message,) in self._rows("select message from qa_input_gate order by place")]
 
     def rows(self, query):
         """Without waiting for the gate."""

@@ -101,7 +101,9 @@ def split_by_cohort(
             f" has {len(firsts):,} combinations of subject, grade and year, and the limit is "
             f"{limits.COHORTS_IN_FILE:,}. Check those columns."
         )
-    parts = [sheet] if len(firsts) == 1 else map(sheet.rows, rows_by_number(numbers, len(firsts)))
+    is_in_order = (numbers[1:] >= numbers[:-1]).all()  # as most files are, whose cohorts then need no copying
+    spans = map(slice, firsts, [*firsts[1:], None])
+    parts = map(sheet.rows, spans if is_in_order else rows_by_number(numbers, len(firsts)))
     for first, part in zip(firsts, parts, strict=True):
         if is_placed[first]:
             subject, grade, year, occasion = (key.text(first) for key in keys)

@@ -152,7 +152,8 @@ def combinations(columns: Iterable[Column], rows: int) -> tuple[Indices, Indices
     count = 1
     for column in columns:
         if len(column.texts) > 1:
-            coded = pa.array(numbers.astype(np.int64) * len(column.texts) + column.codes).dictionary_encode()
+            keys = numbers.astype(np.int64) * len(column.texts) + column.codes if count > 1 else column.codes
+            coded = pa.array(keys).dictionary_encode()
             numbers, count = coded.indices.to_numpy(), len(coded.dictionary)
     return numbers, first_rows(numbers, count) if count > 1 else np.zeros(min(rows, 1), np.int64)
 
