@@ -19,7 +19,8 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_whole_group, value_set: [true]}
     message: >
-      {file}, line {line}: the group_value does not go with its group_type. Fill in both, or neither for the whole cohort.
+      {file}, line {line}: the group_value does not go with its group_type. Fill in both, or neither for the whole
+      cohort.
 
   - profile: pre_post_parts
     expectation: expect_column_values_to_be_in_set
@@ -42,8 +43,8 @@ checks:
     expectation: expect_column_values_to_be_null
     arguments: {column: year}
     message: >
-      groups.csv, line {line}: {group_value} became {becomes} in {from_year}, but pupils have that code in {year}. Correct
-      the year or the exports. If the code was given out again, add a row with its new label.
+      groups.csv, line {line}: {group_value} became {becomes} in {from_year}, but pupils have that code in {year}.
+      Correct the year or the exports. If the code was given out again, add a row with its new label.
 
   - profile: group_types
     expectation: expect_column_values_to_be_in_set
@@ -63,16 +64,16 @@ checks:
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [not_an_item]}
     message: >
-      {place}: {text!r} is not a score, and nor is anything else in this column. If it is not an item, list it under
-      `groups` or `ignore` in anchorline.yml. If it holds answers, give the item's `key` in items.csv.
+      {place}: {text!r} is not a score, and nor is anything else in this column. If it holds answers, give the item's
+      `key` in items.csv. If it is not an item, list it under `groups` or `ignore` in anchorline.yml.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [invalid]}
     message: >
       {place}: {text!r} is not a score (cells like it: {cell_count:,}). Scores run from 0 in even steps, to the limit of
-      50 steps, and a stray half point counts as a slip. Correct it, declare it under `codes` in anchorline.yml, give the
-      item's `key` in items.csv, or list a column that is not an item under `ignore`.
+      50 steps, and a stray half point counts as a slip. Correct it, declare it under `codes` in anchorline.yml, give
+      the item's `key` in items.csv, or list a column that is not an item under `ignore`.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
@@ -85,8 +86,8 @@ checks:
     expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [code_or_score]}
     message: >
-      {place}: {text} is the code for {meaning}, but could be a score, since the item goes up to {max_score}. Declare any
-      higher codes too, or give the files a code that no score can have.
+      {place}: {text} is the code for {meaning}, but could be a score, since the item goes up to {max_score}. Declare
+      any higher codes too, or give the files a code that no score can have.
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
@@ -107,6 +108,20 @@ checks:
 
   - profile: qa_texts
     expectation: expect_column_values_to_not_be_in_set
+    arguments: {column: verdict, value_set: [number_among_letters]}
+    message: >
+      {place}: {text} is a number, but the item's `key` is a letter. Declare it under `codes` in anchorline.yml, or
+      write the key as the file stores its answers. In an SPSS or Stata file that is the value, not its label.
+
+  - profile: qa_columns
+    expectation: expect_column_values_to_be_in_set
+    arguments: {column: lacks_key, value_set: [false]}
+    message: >
+      {place}: this item has no `key`, but its values are like the other items' options. Give its key in items.csv, or
+      its max_score if these are scores.
+
+  - profile: qa_texts
+    expectation: expect_column_values_to_not_be_in_set
     arguments: {column: verdict, value_set: [key_unused]}
     message: >
       {place}: none of {cell_count:,} answers, such as {text!r}, is the item's `key` in items.csv. Write the key as the
@@ -116,9 +131,9 @@ checks:
     expectation: expect_column_values_to_be_between
     arguments: {column: unused_below, max_value: 1}
     message: >
-      {place}: {score} looks like an undeclared code, since the {unused_below} scores below it are never used (cells like
-      it: {cell_count:,}). Declare it under `codes` in anchorline.yml, give the item's max_score in items.csv, or list a
-      column that is not an item under `ignore`.
+      {place}: {score} looks like an undeclared code, since the {unused_below} scores below it are never used (cells
+      like it: {cell_count:,}). Declare it under `codes` in anchorline.yml, give the item's max_score in items.csv, or
+      list a column that is not an item under `ignore`.
 
   - profile: qa_items
     expectation: expect_column_values_to_be_between
@@ -131,9 +146,9 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: is_like_background, value_set: [false]}
     message: >
-      {highest_place}: this looks like background, since it has only two values, and a name unlike the
-      items'. List the column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an
-      item, no if not.
+      {highest_place}: this looks like background, since it has only two values, and a name unlike the items'. List the
+      column under `groups` or `ignore` in anchorline.yml, or set its `use` in items.csv: yes if it is an item, no if
+      not.
 
   - profile: qa_columns
     expectation: expect_column_values_to_be_in_set
@@ -181,8 +196,9 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_empty_tests, value_set: [false]}
     message: >
-      In {series}, {all_omitted:,} pupils of {sitting} have omitted every item, and would count as all wrong. In
-      anchorline.yml, set `absent_when: omitted` if they were absent, or `absent_when: never` if they sat the test.
+      In {series}, {all_omitted:,} pupils of {sitting} have omitted every item, or given one answer throughout that is
+      never right, and would count as all wrong. In anchorline.yml, set `absent_when: omitted` if they were absent, or
+      `absent_when: never` if they sat the test.
 
   - profile: qa_pupils
     expectation: expect_column_values_to_be_in_set
@@ -196,14 +212,16 @@ checks:
     arguments: {column: lacks_many, value_set: [false]}
     message: >
       In {series}, {unmatched_count:,} of the {listed_count:,} pupils of {sitting} have no row in {file} by {columns},
-      such as {example!r}. Add their rows, write the values alike in both files, or give the register `partial: true`.
+      such as {example!r}. Add their rows, write the values alike in both files (leading zeros too), or give the
+      register `partial: true`.
 
   - profile: qa_maxima
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_changed, value_set: [false]}
     message: >
-      {place}: this anchor's maximum score is {higher_score:g} in {higher_sitting} but {lower_score:g} in {lower_sitting}.
-      Score it alike, or set its `use` to unlinked in items.csv. If the maximum has not changed, give one max_score there.
+      {place}: this anchor's maximum score is {higher_score:g} in {higher_sitting} but {lower_score:g} in
+      {lower_sitting}. Score it alike, or set its `use` to unlinked in items.csv. If the maximum has not changed, give
+      one max_score there.
 
   - profile: qa_copies
     expectation: expect_column_values_to_be_null
@@ -240,8 +258,8 @@ checks:
     expectation: expect_column_values_to_be_in_set
     arguments: {column: has_base, value_set: [true]}
     message: >
-      In {series}, the scale starts in {base_year}, but no export sets it that year{for_grade}. Add that year's files, or
-      correct `base_year` or `scale_grade` in anchorline.yml (under `series`, if it is for this series only).
+      In {series}, the scale starts in {base_year}, but no export sets it that year{for_grade}. Add that year's files,
+      or correct `base_year` or `scale_grade` in anchorline.yml (under `series`, if it is for this series only).
 
   - profile: qa_links
     expectation: expect_column_values_to_be_between
@@ -255,9 +273,9 @@ checks:
     expectation: expect_column_values_to_be_between
     arguments: {column: correlation, min_value: 0.4}
     message: >
-      In {series}, the {anchor_count} items that {year} shares with {other_year} ({examples} ...) look like new items under
-      old names: their difficulties correlate {correlation:.2f}, and anchors need 0.4. Linking on them would force a flat
-      trend. Give new items new names, or set their `use` to unlinked in items.csv.
+      In {series}, the {anchor_count} items that {year} shares with {other_year} ({examples} ...) look like new items
+      under old names: their difficulties correlate {correlation:.2f}, and anchors need 0.4. Linking on them would force
+      a flat trend. Give new items new names, or set their `use` to unlinked in items.csv.
 
   - profile: qa_spellings
     expectation: expect_column_values_to_be_in_set

@@ -39,7 +39,7 @@ models:
     config: {materialized: ephemeral}
 
   - name: qa_booklets
-    description: A row for each form or file that shares six items with others of its cohort.
+    description: A row for each form or file that shares four items with others of its cohort.
     config: {materialized: ephemeral}
 
   - name: qa_pupils

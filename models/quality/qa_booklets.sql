@@ -64,11 +64,11 @@ select
     array_to_string(arg_min(residuals.item, residuals.residual, 3), ', ') as examples,
     (
         corr(residuals.share_logit, residuals.other_share_logit) < 0.4 and avg(residuals.z ** 2) > 4
-        and stddev(residuals.residual) > 0.5 and avg(residuals.gap) < 0
+        and stddev(residuals.residual) > 0.5 and avg(residuals.gap) < -0.25
     )
     or bool_or(residuals.is_form and residuals.residual < -2.5 and residuals.z < -6 and residuals.share < 0.35)
         as is_unlike_others
 from residuals
 inner join {{ ref('adm_placed_cohorts') }} as cohorts on residuals.cohort_id = cohorts.cohort_id
 group by cohorts.cohort_id, series, sitting, residuals.booklet
-having count(*) >= 6
+having count(*) >= 4

@@ -10,6 +10,7 @@ with item_columns as (
         arg_max(place, score) as place,
         sum(score * unit * response_count) as score_sum,
         sum(response_count) as response_count,
+        max(if(is_keyed, try_cast(text as integer), null)) as highest_option,
         bool_or(declared_max_score is not null) as has_declared_max
     from {{ ref('qa_values') }}
     where meaning = 'score' and not is_early
@@ -24,6 +25,9 @@ in_part as (
         lowest_score > 0 and score_count = 1
         and response_count >= if(own_name ilike '%max%', 10, 100) as is_constant,
         sum(is_constant::integer) over part as constant_count,
+        -- Most columns have a key and run up to the same number, so this one's key was forgotten.
+        score_count > 2 and not has_declared_max and count(highest_option) over part > count(*) over part / 2
+        and highest_score = mode(highest_option) over part as lacks_key,
         sum(lacks_zero::integer) over part as lacking_zero_count,
         count(*) over part as column_count,
         sum(score_sum) over part as part_sum,
@@ -36,6 +40,7 @@ select
     place,
     lowest_score,
     highest_score,
+    lacks_key,
     lacks_zero and (
         (score_count > 2 and lowest_count >= 20) or (lacking_zero_count > greatest(2, column_count / 2))
     ) as is_like_options,

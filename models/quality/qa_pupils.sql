@@ -21,7 +21,10 @@ select  -- noqa: AM07
     all_omitted,
     all_zero,
     all_omitted >= greatest(5, 0.003 * pupil_count) as has_empty_tests,
-    all_zero >= greatest(10, 0.003 * pupil_count, 3 * nearly_zero + 10) as has_many_zeros
+    -- A hard test piles its pupils up towards 0, which shows in those with one and two right.
+    1.5 * greatest(one_right, 1) * least(greatest((one_right + 1) / (two_right + 1), 1), 3) ** 2 as likely_zeros,
+    all_zero >= greatest(10, 0.003 * pupil_count, likely_zeros + 3 * sqrt(all_zero + 3 * likely_zeros))
+        as has_many_zeros
 from cohorts
 where absent_when is null
 union all by name

@@ -13,6 +13,7 @@ judged as (
         *,
         case
             when has_no_number then 'not_an_item'
+            when meaning = 'invalid' and is_keyed then 'number_among_letters'
             when meaning = 'invalid' then 'invalid'
             when meaning = 'user_missing' then 'user_missing'
             when meaning != 'score' and number between 1 and max_score and number = round(number) then 'code_or_score'

@@ -88,7 +88,7 @@ models:
         data_type: >-
           struct(cell_id integer, group_columns varchar[], labels varchar[], took_part integer, exempt integer,
           absent integer)[]
-      - {name: empty_tests, data_type: "struct(all_omitted integer, all_zero integer, nearly_zero integer)"}
+      - {name: empty_tests, data_type: "struct(all_omitted integer, all_zero integer, one_right integer, two_right integer)"}
       - name: matches
         description: The pupils whom each register lacks.
         data_type: struct(file varchar, "columns" varchar, unmatched_count integer, example varchar, is_partial boolean)[]

@@ -53,7 +53,8 @@ coded as (
     select
         named.*,
         coalesce(codes.meaning, if(named.text like '% (user-missing)', 'user_missing', null)) as code_meaning,
-        [own['answer'] for own in named.answers] as right_answers  -- noqa: RF02
+        [own['answer'] for own in named.answers] as right_answers,  -- noqa: RF02
+        list_max([own['points'] for own in named.answers]) as best_points  -- noqa: RF02
     from named
     left join codes
         on
@@ -68,8 +69,8 @@ scored_parts as (
     where answers is not null and code_meaning is null
     group by staged
     having
-        bool_and(number is not null and (number in (0, 1) or try_cast(right_answers[1] as double) is null))
-        and bool_or(coalesce(try_cast(right_answers[1] as double) not in (0, 1), true))
+        bool_and(coalesce(number between 0 and best_points, false))
+        and bool_or(coalesce(try_cast(right_answers[1] as double) not between 0 and best_points, true))
 ),
 
 judged as (
@@ -84,7 +85,7 @@ keyed as (
     select
         *,
         answers[list_position(right_answers, answer)]['points'] as earned,
-        if(is_keyed, list_max([own['points'] for own in answers]), null) as key_points,  -- noqa: RF02
+        if(is_keyed, best_points, null) as key_points,
         case
             when code_meaning is not null then null
             when not is_keyed then if(number between 0 and 1000 and number * 4 = round(number * 4), number, null)
@@ -95,7 +96,11 @@ keyed as (
 )
 
 select
-    * exclude (plain_text, answers, answer, right_answers, points),
+    * exclude (plain_text, answers, answer, right_answers, best_points, points),
+    -- Wrong throughout the test, and right nowhere in the series: it may well say that the pupil was absent.
+    is_keyed and bool_and(earned is null) over (partition by subject, grade, answer)
+    and count(*) over (partition by staged, answer) >= 0.8 * count(distinct if(is_keyed, own_name, null)) over part
+        as is_like_omitted,
     -- A stray half point is a slip.
     case
         when points = round(points) then points
@@ -105,4 +110,4 @@ select
             then points
     end as points
 from keyed
-window series as (partition by subject, grade)
+window series as (partition by subject, grade), part as (partition by staged)

@@ -72,8 +72,10 @@ select
     if(texts.is_keyed, texts.earned, texts.number / units.unit) as number,
     coalesce(texts.code_meaning, if(texts.points / units.unit <= 50, 'score', 'invalid')) as meaning,
     case meaning when 'score' then (texts.points / units.unit)::integer when 'omitted' then 0 end as score,
-    case meaning
-        when 'not_administered' then '#' when 'omitted' then '~' else coalesce(chr(ascii('0') + score), '.')
+    case
+        when meaning = 'not_administered' then '#'
+        when meaning = 'omitted' or (meaning = 'score' and texts.is_like_omitted) then '~'
+        else coalesce(chr(ascii('0') + score), '.')
     end as symbol
 from texts
 inner join units using (subject, grade, item)

@@ -145,7 +145,16 @@ def test_a_key_that_fits_no_answer_and_an_undeclared_code_are_refused(tmp_path):
     frames, key = as_options(list("ABCD"))
     frames[LATER].loc[3, NAMES[1]] = "8"
     found = " ".join(models(tmp_path, frames, {"item": NAMES, "key": ["A;B", *map(key.get, NAMES[1:])]}).problems())
-    assert f"item {NAMES[0]}: none of 400 answers" in found and f"item {NAMES[1]}: '8' is not a score" in found
+    assert f"item {NAMES[0]}: none of 400 answers" in found and f"item {NAMES[1]}: 8 is a number, but" in found
+
+
+def test_a_forgotten_key_and_an_undeclared_mark_of_absence_are_refused(tmp_path):
+    frames, key = as_options([0, 1, 2, 3, 4])
+    forgotten = next(name for name in ITEMS[LATER] if key[name] == 4 and name not in ITEMS[FIRST])
+    del key[forgotten]
+    frames[FIRST].loc[:39, ITEMS[FIRST]] = 9
+    found = " ".join(models(tmp_path, frames, {"item": list(key), "key": list(key.values())}).problems())
+    assert f"item {forgotten}: this item has no `key`" in found and f"40 pupils of {FIRST} have omitted" in found
 
 
 @pytest.mark.parametrize(("value", "setting", "count"), [(9, "omitted", 360), (0, "zero", 359), (9, "never", 400)])

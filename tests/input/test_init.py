@@ -67,9 +67,8 @@ def test_a_long_delivery_passes_the_gate_and_counts_pupils_not_rows(tmp_path):
 
 def test_codes_and_weights_are_refused_until_the_user_decides(tmp_path):
     rng = np.random.default_rng(0)
-    frame = FIRST.assign(
-        **{name: rng.uniform(5, 30, PUPILS) for name in ["W_FSTUWT", *(f"RW{n}" for n in range(1, 9))]}
-    )
+    weights = rng.uniform(5, 30, PUPILS)
+    frame = FIRST.assign(W_FSTUWT=weights, **{f"RW{n}": weights * rng.choice([0.5, 1.5], PUPILS) for n in range(1, 9)})
     frame.iloc[:5, 3], frame.iloc[5:9, 4] = 9, -99
     study = StudyFolder(tmp_path, {"sample": frame})
     text, settings = proposed(study)
@@ -106,7 +105,7 @@ def test_registers_come_in_the_order_of_joining(tmp_path):
     _, settings = proposed(StudyFolder(tmp_path, {"2014": FIRST}))
     joins = [(register.file, register.by) for register in settings.registers]
     assert joins == [("pupils.csv", ["pupil_id", "year"]), ("all_schools.csv", ["school", "year"])]
-    assert settings.group_columns == ["language", "owner"]
+    assert settings.group_columns == ["school", "language", "owner"]
 
 
 @pytest.mark.parametrize("options", ["ABCD", "1234"])

@@ -50,6 +50,13 @@ def test_a_partial_register_may_lack_a_year(tmp_path):
     assert found.problems() == [] and {year for year, *_ in found.rows(SIZES.format("town"))} == {2015}
 
 
+def test_a_register_may_number_its_occasions(tmp_path):
+    frames = {number: FRAMES[2014].drop(columns="year").assign(occasion=number) for number in (1, 2)}
+    pupils = pd.concat(PUPILS[:600].drop(columns="year").assign(occasion=number) for number in (1, 2))
+    registers = [{"file": "pupils.csv", "by": ["pupil_id", "occasion"]}, REGISTERS[1]]
+    assert models(tmp_path, pupils, frames=frames, registers=registers).problems() == []
+
+
 def test_a_new_year_in_a_register_leaves_earlier_cohorts_alone(tmp_path):
     query = "select input_key from cohorts where year = 2014"
     keys = []

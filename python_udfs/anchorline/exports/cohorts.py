@@ -31,7 +31,7 @@ def year_of(text: str) -> str:
     return text[:4]
 
 
-def _occasion_of(text: str) -> str:
+def occasion_of(text: str) -> str:
     """A number is left for SQL to place, since the other occasion may be in another file."""
     found = re.fullmatch(r"(pre|post)(?:-?test)?|t?([012])(?:[.,]0+)?", header_key(text))
     return found[1] or found[2] if found else ""
@@ -41,7 +41,7 @@ _READERS: dict[str, tuple[Callable[[str], str], str]] = {
     "subject": (series_label, "is not a subject. Fill it in."),
     "grade": (series_label, "is not a grade. Fill it in."),
     "year": (year_of, "is not a year. Write it as 2014 or 2014/15, and remove rows that are not pupils."),
-    "occasion": (_occasion_of, "is not an occasion. Write pre and post, 0 and 1, or 1 and 2."),
+    "occasion": (occasion_of, "is not an occasion. Write pre and post, 0 and 1, or 1 and 2."),
 }
 
 

@@ -39,7 +39,8 @@ def roles_of(
     counts = {
         "all_omitted": np.count_nonzero(took_part & is_all_omitted),
         "all_zero": np.count_nonzero((of_pupils(used_cells, zeros) >= ZERO).sum(axis=0) >= _LONG_TEST),
-        "nearly_zero": np.count_nonzero(took_part & (right > 0) & (right <= 2)),
+        "one_right": np.count_nonzero(took_part & (right == 1)),
+        "two_right": np.count_nonzero(took_part & (right == 2)),
     }
     return np.select([is_exempt, took_part], [EXEMPT, TOOK_PART], ABSENT), counts
 

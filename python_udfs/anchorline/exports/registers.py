@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorline.exports import formats
-from anchorline.exports.cohorts import year_of
+from anchorline.exports.cohorts import occasion_of, year_of
 from anchorline.exports.formulas import check_formulas
 from anchorline.exports.header import tidied
 from anchorline.exports.layout import Layout, find_layout, known_headers
@@ -53,6 +53,10 @@ def _stage(sheet: Sheet, by: list[str], settings: Settings, staged: Path, conten
         whole[0][name] = sheet.labels(named[name], keeps_numbers=True).mapped(
             year_of if name == "year" else series_label
         )
+    if "occasion" in by:
+        occasions = whole[0]["occasion"].mapped(occasion_of)
+        words = dict(zip("01" if occasions.is_in(["0"]).any() else "12", ("pre", "post"), strict=True))
+        whole[0]["occasion"] = occasions.mapped(lambda text: words.get(text, text))
     years = whole[0].pop("year", Column.constant("", len(sheet.lines))).compacted()
     if "year" in by and years.is_blank.any():
         raise Unreadable(f", line {sheet.lines[years.is_blank.argmax()]} has no year. Write it as 2014 or 2014/15.")
@@ -109,7 +113,7 @@ def join_registers(
             found[places] = np.arange(len(places))
             rows = np.where(own.is_blank, -1, found[own.codes])
             pupils = _with_columns(pupils, part, rows, by, settings)
-        example = own.text(rows.argmin()).strip() if len(rows) else ""
+        example = own.text(rows.argmin()).strip().replace("\t", ", ") if len(rows) else ""
         lacking = {"unmatched_count": np.count_nonzero(rows < 0), "example": example, "is_partial": register.partial}
         matches.append({"file": register.file, "columns": ", ".join(register.by)} | lacking)
     return pupils, matches

@@ -66,7 +66,7 @@ _PACKED_FIELDS = {
     "clusters": "integer[]",
     "replicate_weights": "double[]",
     "replicate_factor": "double",
-    "empty_tests": "struct(all_omitted integer, all_zero integer, nearly_zero integer)",
+    "empty_tests": "struct(all_omitted integer, all_zero integer, one_right integer, two_right integer)",
     "matches": rows("file varchar, columns varchar, unmatched_count integer, example varchar, is_partial boolean"),
     "problems": _PROBLEMS,
 }

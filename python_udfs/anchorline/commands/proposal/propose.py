@@ -63,7 +63,7 @@ def propose(study: Study) -> tuple[list[str], list[Guess]]:
     notes = [f"Proposed from {len(read)} of the {len(every)} files in exports. Check every guess."]
     if not all(guess.is_safe for guess in guesses):
         notes.append("A line under `To decide` could move figures: correct it, and remove the # in front of it.")
-    if kinds.hold_options(items):
+    if kinds.hold_options(items) or sum(not guess.is_safe for guess in sorted_out) > max(2, len(items)):
         notes.append("The items hold options, not scores: items.csv needs a column `key` with each right answer.")
     notes += [f"{quoted(name)} could not be read, so no guess rests on it." for name in dict.fromkeys(unread)]
     return notes, guesses
