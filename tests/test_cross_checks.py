@@ -46,6 +46,7 @@ def study(tmp_path_factory):
         "subject": "history",
         "base_year": [2015, 2017],
         "groups": ["gender", SCHOOL],
+        "absent_when": "never",
         "plausible_values": 3,
         "replicates": {"prefix": "rw", "fay": 0.5},
         "scale": {"mean": 500, "sd": 100},

@@ -1,4 +1,11 @@
-with item_columns as (
+with used_values as (
+    select
+        *,
+        bool_or(meaning = 'omitted') over (partition by staged, own_name) as has_omitted
+    from {{ ref('qa_values') }}
+),
+
+item_columns as (
     select
         source,
         staged,
@@ -11,8 +18,9 @@ with item_columns as (
         sum(score * unit * response_count) as score_sum,
         sum(response_count) as response_count,
         max(if(is_keyed, try_cast(text as integer), null)) as highest_option,
-        bool_or(declared_max_score is not null) as has_declared_max
-    from {{ ref('qa_values') }}
+        bool_or(declared_max_score is not null) as has_declared_max,
+        any_value(has_omitted) as has_omitted
+    from used_values
     where meaning = 'score' and not is_early
     group by source, staged, own_name
 ),
@@ -22,7 +30,7 @@ in_part as (
         *,
         lowest_score > 0 and score_count > 1 and not has_declared_max as lacks_zero,
         -- A hundred pupils do not all get a quarter of a test right.
-        lowest_score > 0 and score_count = 1
+        lowest_score > 0 and score_count = 1 and not has_omitted
         and response_count >= if(own_name ilike '%max%', 10, 100) as is_constant,
         sum(is_constant::integer) over part as constant_count,
         -- Most columns have a key and run up to the same number, so this one's key was forgotten.

@@ -33,7 +33,7 @@ def listing(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("largest_file", [6000, 20_000, 300_000])
+@pytest.mark.parametrize("largest_file", [8000, 20_000, 300_000])
 def test_running_out_of_space_leaves_the_last_release(tmp_path, largest_file):
     first = contents(release(tmp_path, OLD))
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
