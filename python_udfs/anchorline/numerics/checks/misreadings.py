@@ -19,9 +19,12 @@ def turns(form: Form) -> Floats:
     top = int((form.scores + np.uint8(1)).max(initial=0))  # MISSING wraps round to 0
     if top < 3:
         return np.full(len(form.items), np.nan)
+    found = _turns(form.scores, form.layout, len(form.items), top)
+    if top == 3:
+        return found
     # Where 0 stands for no answer, skipping can drown the other differences.
     answered = np.where(form.scores == 0, np.uint8(MISSING), form.scores)
-    return np.fmax(*(_turns(scores, form.layout, len(form.items), top) for scores in (form.scores, answered)))
+    return np.fmax(found, _turns(answered, form.layout, len(form.items), top))
 
 
 def twin_columns(form: Form) -> Integers:
@@ -46,11 +49,13 @@ def _turns(scores: Bytes, layout: Places, column_count: int, value_count: int) -
     for step in range(_ROUNDS + 2):
         sums = np.zeros((column_count, value_count))
         for pupil in range(pupil_count):
+            row, own_ability = pupil % len(layout), ability[pupil]
             for slot in range(slot_count):
                 if scores[pupil, slot] != MISSING:
-                    place = layout[pupil % len(layout), slot], scores[pupil, slot]
-                    counts[place] += step == 0
-                    sums[place] += ability[pupil] - worth[place]
+                    place = layout[row, slot], scores[pupil, slot]
+                    if step == 0:
+                        counts[place] += 1
+                    sums[place] += own_ability - worth[place]
         if step == _ROUNDS + 1:
             break
         for column in range(column_count):
@@ -59,11 +64,12 @@ def _turns(scores: Bytes, layout: Places, column_count: int, value_count: int) -
             guess = counts[column] / total + 0.1 * np.arange(value_count)
             own = guess if step == 0 else sums[column] / (counts[column] + 5)
             worth[column] = own - (own * counts[column]).sum() / total
-        ability[:] = 0
         for pupil in range(pupil_count):
+            row, own_ability = pupil % len(layout), 0.0
             for slot in range(slot_count):
                 if scores[pupil, slot] != MISSING:
-                    ability[pupil] += worth[layout[pupil % len(layout), slot], scores[pupil, slot]]
+                    own_ability += worth[layout[row, slot], scores[pupil, slot]]
+            ability[pupil] = own_ability
         spread = ability.std() + 1e-12
         ability /= spread
         worth /= spread
