@@ -39,6 +39,7 @@ def test_pupils_get_mirts_scores_and_the_cuts_say_nothing_of_the_first(tmp_path)
     for (scores,), rows in zip(found, years.values(), strict=True):
         assert sorted(scores) == pytest.approx(sorted(PUPILS.wle[rows]), abs=2e-3)
     assert models.rows("select cuts from est_level_cuts") == [(pytest.approx(norm.ppf([0.25, 0.75], 50, 10)),)]
+    assert models.rows("select distinct year from item_statistics order by year") == [(2023,), (2024,)]
 
 
 @pytest.mark.parametrize(("first_size", "waiting"), [(12, []), (240, [(2024,)])])

@@ -44,3 +44,5 @@ inner join {{ ref('sdc_counted_sets') }} as sets using (cohort_id, item)
 left join fits using (cohort_id, item)
 left join {{ linked('excluded') }} as excluded using (cohort_id, item)
 left join differences using (cohort_id, item)
+-- The items that a lone pupil got in an adaptive test would show how they did.
+where cohorts.pupil_count >= cohorts.min_group_size

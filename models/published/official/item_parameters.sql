@@ -31,6 +31,8 @@ proposed_parameters as (
     inner join {{ ref('sdc_reported_groups') }} as whole
         on steps.cohort_id = whole.cohort_id and whole.group_type = 'all'
     left join responses on steps.cohort_id = responses.cohort_id and steps.item = responses.item
+    -- As in item_statistics.
+    where cohorts.pupil_count >= whole.min_group_size
 )
 
 -- Final rows may come from a release that had no column for guessing.
