@@ -19,11 +19,11 @@ _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
 
 def known_count(row: Sequence[str], known: Collection[str]) -> int:
-    return len({header_key(cell) for cell in row} & set(known))
+    return len({header_key(cell) for cell in set(row)} & set(known))
 
 
 def filled_count(row: Sequence[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _responses(row: Sequence[str]) -> list[str]:
@@ -32,11 +32,13 @@ def _responses(row: Sequence[str]) -> list[str]:
 
 def could_be_table(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     """Notes have neither a known header nor a row with several responses."""
+    if any(known_count(row, known) for row in rows):
+        return True
     filled = [cells for cells in map(_responses, rows) if len(cells) > 2]
     # A key has one row of letters, and a list of options no letter twice.
     has_letters = sum(len(set(cells)) < len(cells) for cells in filled) > 2
     has_scores = any(sum(cell[0].isdigit() for cell in cells) > 2 for cells in filled)
-    return has_letters or has_scores or any(known_count(row, known) for row in rows)
+    return has_letters or has_scores
 
 
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[int, list[int]]:

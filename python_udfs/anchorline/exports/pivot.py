@@ -38,20 +38,19 @@ def wide_part(
     tallies: list[Tally] = []
     for place in layout.others:
         name, column = sheet.headers[place], _with_blanks(sheet.columns[place], codes)
-        counts = np.bincount(column.codes, minlength=len(column.texts))
-        used = counts.nonzero()[0]
-        if len(used) > limits.DISTINCT_SCORE_TEXTS:
-            row, remedy = (~column.is_blank).argmax(), f"is one of {len(used):,} different values. {_NOT_AN_ITEM}"
+        column = column.compacted() if len(column.texts) > limits.DISTINCT_SCORE_TEXTS else column
+        if (count := len(column.texts)) > limits.DISTINCT_SCORE_TEXTS:
+            row, remedy = (~column.is_blank).argmax(), f"is one of {count:,} different values. {_NOT_AN_ITEM}"
             problems.append(cell_problem("column", sheet.source, sheet.lines[row], name, column.text(row), 1, remedy))
             continue
         found = [
-            _tally(name, text, "", counts[code], sheet.lines[(column.codes == code).argmax()])
-            for code in used.tolist()
-            if (text := column.texts[code].as_py())
+            _tally(name, text, "", count, sheet.lines[has_text.argmax()])
+            for code, text in enumerate(column.texts.to_pylist())
+            if text and (count := int(np.count_nonzero(has_text := column.codes == code)))
         ]
         # A column that is empty in this cohort belongs to another year of the file.
         if found:
-            items[name] = column.compacted() if len(column.texts) > 256 else column
+            items[name] = column
             tallies += found
     check_size(len(sheet.lines), len(items))
     return Part(sheet.source, False, sheet.lines, *background_of(sheet, layout), items), tallies
