@@ -4,7 +4,7 @@
     {% if selected and flags.WHICH in ('build', 'run', 'retry') %}
         {% do anchorline.check_revision() %}
         {% do anchorline.check_selection(selected) %}
-        {% do anchorline.drop_work_of_other_code() %}
+        {% do anchorline.drop_unusable_work() %}
         {% if 'model.anchorline.release' in selected_resources and not flags.EMPTY %}
             {% do anchorline.run_step('anchorline_settle_releases()') %}
         {% endif %}
@@ -50,10 +50,10 @@
 {% endmacro %}
 
 
-{# Other code may give an incremental model other rows, or other columns. #}
-{% macro drop_work_of_other_code() %}
+{# Other code may give an incremental model other rows, or other columns. And its stored values may be gone. #}
+{% macro drop_unusable_work() %}
     {% set study = anchorline.relation_of(graph.nodes['model.anchorline.stg_study']) %}
-    {% if not (study and run_query('from ' ~ study ~ ' where code_fingerprint = anchorline_code_fingerprint()').rows) %}
+    {% if not (anchorline.tidy_store(is_checked=true) and study and run_query('from ' ~ study ~ ' where code_fingerprint = anchorline_code_fingerprint()').rows) %}
         {% for node in anchorline.own_models() if node.config.materialized == 'incremental' %}
             {% do drop_relation_if_exists(anchorline.relation_of(node)) %}
         {% endfor %}

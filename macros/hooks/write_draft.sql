@@ -24,12 +24,14 @@
             {% endfor %}
             {% for node in models | selectattr('fqn.1', 'eq', 'ledger') %}
                 {% do anchorline.copy_to(folder ~ '/ledger', node.name, node.relation_name) %}
+                {% do run_query('select anchorline_fill_parquet(' ~ anchorline.text_literal(folder ~ '/ledger/' ~ node.name ~ '.parquet') ~ ')') %}
             {% endfor %}
             {% do anchorline.copy_to(folder, 'changes', ref('rev_changes'), 'rank') %}
             {% do anchorline.copy_to(folder, 'notices', ref('rev_notices'), 'all') %}
             {% do anchorline.copy_to(folder, 'item_curves', ref('rev_item_curves'), 'all') %}
             {% do anchorline.copy_to(folder, 'item_options', ref('rev_item_options') ~ ' select * exclude (input_key)', 'all') %}
         {% endif %}
+        {% do anchorline.tidy_store(is_checked=false) %}
         {% do anchorline.run_step('anchorline_finish_build(' ~ draft ~ ', ' ~ anchorline.text_literal(tojson(tables)) ~ ')') %}
     {% endif %}
 {% endmacro %}

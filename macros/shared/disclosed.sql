@@ -58,7 +58,7 @@
 
 
 {% macro earlier_histories(purpose) -%}
-    (from {{ remembered('ledger_histories') }} where purpose = '{{ purpose }}')
+    (from {{ recalled('ledger_histories') }} where purpose = '{{ purpose }}')
 {%- endmacro %}
 
 

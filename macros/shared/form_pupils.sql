@@ -1,21 +1,25 @@
 {#
-    A row for each pupil on the given rows of `forms`. Unpacking is the slow part, so choose the forms first.
+    A row for each pupil of these `cohorts`, from their stored `column`. Views need the copy, since they are read without
+    the plugin.
+#}
+{% macro stored_pupils(cohorts, column, finder) -%}
+    select input_key, position, unnest(pupil)
+    from (
+        select input_key, position, anchorline_{{ finder }}({{ column }}, position) as pupil
+        from (select input_key, {{ column }}, unnest(range(pupil_count))::integer as position from {{ cohorts }})
+    )
+{%- endmacro %}
+
+{#
+    A row for each pupil on the given rows of `forms`.
     Views join on `packed_key`, or a run that stopped halfway would show a new pupil with an old one's scores.
 #}
 {% macro form_pupils(forms) -%}
     select
-        chosen.cohort_id,
-        chosen.packed_key,
-        unnest(range(chosen.first_position, chosen.first_position + chosen.pupil_count))::integer as position,
-        unnest(packed.pupils[chosen.first_position + 1:chosen.first_position + chosen.pupil_count]).pupil_id as pupil_id,
-        chosen.form,
-        -- One pass over the form's text. A substring for each pupil would read it from the start each time.
-        unnest(regexp_extract_all(packed.forms[chosen.form_number].scores, repeat('.', chosen.width))) as scores,
-        unnest(regexp_extract_all(packed.forms[chosen.form_number].places, repeat('.', chosen.width))) as places,
-        coalesce(unnest(packed.forms[chosen.form_number].weights), 1) as weight,
-        unnest(packed.cell_ids[chosen.first_position + 1:chosen.first_position + chosen.pupil_count]) as cell_id
-    from {{ ref('adm_scored_cohorts') }} as packed
-    inner join {{ forms }} as chosen on packed.cohort_id = chosen.cohort_id and packed.input_key = chosen.packed_key
+        chosen.cohort_id, chosen.packed_key, own.position, own.pupil_id, chosen.form, own.scores, own.places, own.weight,
+        own.cell_id
+    from {{ ref('tidy_pupils') }} as own
+    inner join {{ forms }} as chosen on own.input_key = chosen.packed_key and own.form_number = chosen.form_number
 {%- endmacro %}
 
 {# A row for each item of each form, with its place among the form's items. #}

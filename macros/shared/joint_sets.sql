@@ -15,11 +15,7 @@
             own.grade,
             list({
                 'cohort_id': cohort_id,
-                'pupils': list_zip(
-                    [person['number'] for person in list_select(admissions.people, [pupil['row'] + 1 for pupil in scored.roll])],
-                    own.cell_ids,
-                    true
-                )::struct(number integer, cell_id integer)[],
+                'pupils': anchorline_number_pupils(scored.roll, admissions.people, own.cell_ids),
                 'alone': own.histories,
                 'joint': earlier.histories,
                 'rules': admissions.rules

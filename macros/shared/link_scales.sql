@@ -1,6 +1,6 @@
 {# One call of anchorline_link_scale for each row of the CTE `tidy_scales`: scale_id, input_key and the struct `result`. #}
 {% macro link_scales(scales, with_cross_checks, blanks_as_wrong=false) -%}
-    with {{ scale_inputs(scales, blanks_as_wrong) }},
+    with {{ scale_inputs(scales) }},
 
     banks as (
         select
@@ -23,7 +23,7 @@
     select
         scales.scale_id,
         scales.input_key,
-        anchorline_link_scale(scale_cohorts.cohorts, registers.register, banks.bank, {{ link_options(with_cross_checks) }}) as result
+        anchorline_link_scale(scale_cohorts.cohorts, registers.register, banks.bank, {{ link_options(with_cross_checks, blanks_as_wrong) }}) as result
     from {{ scales }} as scales
     inner join scale_cohorts on scales.scale_id = scale_cohorts.scale_id
     inner join {{ ref('adm_series') }} as settings
@@ -35,7 +35,7 @@
 
 
 {# The CTEs `scale_cohorts` and `registers`, which are the first two arguments of a UDF that links. #}
-{% macro scale_inputs(scales, blanks_as_wrong=false) -%}
+{% macro scale_inputs(scales) -%}
     scale_cohorts as (
         select
             scales.scale_id,
@@ -43,12 +43,8 @@
                 'cohort_id': cohorts.cohort_id,
                 'year': cohorts.year,
                 'lineage': list_reverse(list_prepend(cohorts.grade, own.host_grades))[2:],
-                {% if blanks_as_wrong -%}
-                'forms': list_transform(packed.forms, lambda f: struct_update(f, scores := replace(f.scores, '-', '0'))),
-                {%- else -%}
                 'forms': packed.forms,
-                {%- endif %}
-                'design': {{ sampling_design('packed') }}
+                'design': packed.design
             }) as cohorts
         from {{ scales }} as scales
         inner join {{ ref('cohorts') }} as cohorts on scales.scale_id = cohorts.scale_id
@@ -70,7 +66,7 @@
 
 
 {# Its last argument, from `settings` and `study`. #}
-{% macro link_options(with_cross_checks) -%}
+{% macro link_options(with_cross_checks, blanks_as_wrong=false) -%}
     {
         'item_model': settings.item_model,
         'polytomous_model': settings.polytomous_model,
@@ -78,18 +74,9 @@
         'form_assignment': settings.form_assignment,
         'drift': settings.drift,
         'fewest_responses': settings.min_group_size,
-        'with_cross_checks': {{ with_cross_checks }} and not study.is_table_macro
+        'with_cross_checks': {{ with_cross_checks }} and not study.is_table_macro,
+        'blanks_as_wrong': {{ blanks_as_wrong }}
     }
-{%- endmacro %}
-
-
-{# A row of tidy_packed_cohorts as the UDFs' `design` argument. #}
-{% macro sampling_design(packed) -%}
-    [{
-        'clusters': {{ packed }}.clusters,
-        'replicate_weights': {{ packed }}.replicate_weights,
-        'replicate_factor': {{ packed }}.replicate_factor
-    }]
 {%- endmacro %}
 
 

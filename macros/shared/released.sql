@@ -1,16 +1,22 @@
 {# A published table as the last release has it, in today's columns. It is empty before the first release. #}
 {% macro released(table, former_columns=[]) -%}
-    {{ anchorline.stored(table, 'released_file', former_columns) if execute is true else table }}
+    {{ anchorline.saved(table, 'released_file', former_columns) if execute is true else table }}
 {%- endmacro %}
 
 
 {# A table of models/ledger as all releases so far have left it. #}
 {% macro remembered(table) -%}
-    {{ anchorline.stored(table, 'ledger_file') if execute is true else table }}
+    {{ anchorline.saved(table, 'ledger_file') if execute is true else table }}
 {%- endmacro %}
 
 
-{% macro stored(table, finder, former_columns=[]) -%}
+{# The same for a table with entries for each pupil, which are then in the store. #}
+{% macro recalled(table) -%}
+    (select unnest(ledger.{{ table }}, max_depth := 2) from {{ ref('adm_ledger') }})
+{%- endmacro %}
+
+
+{% macro saved(table, finder, former_columns=[]) -%}
     {%- set file = run_query('select anchorline_' ~ finder ~ "('" ~ table ~ "')").rows[0][0] -%}
     {%- set columns = graph.nodes['model.anchorline.' ~ table].columns.values() | list + former_columns -%}
     (

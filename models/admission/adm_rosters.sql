@@ -3,7 +3,7 @@ with plan as (
 ),
 
 earlier as (
-    select * from {{ remembered('ledger_rosters') }}
+    select * from {{ recalled('ledger_rosters') }}
 ),
 
 released as (
@@ -72,13 +72,7 @@ rolls as (
             'cohort_id': cohort_id,
             'is_post': cohorts.occasion is not distinct from 'post',
             'roll': delivered.roll,
-            'keys': [
-                ('0x' || left(md5(secrets.secret || mark), 16))::ubigint  -- noqa: RF02
-                for mark in coalesce(
-                    [own['mark'] for own in delivered.marks],  -- noqa: RF02
-                    [own['pupil_id'] for own in delivered.pupils]  -- noqa: RF02
-                )
-            ],
+            'marks': delivered.marks,
             'is_unrecorded': plan.is_unrecorded and cohorts.is_released,
             'unrecorded_count': if(plan.is_unrecorded, cohorts.released_count, null),
             'first_releases': [unrecorded.first_releases[source] for source in delivered.sources]  -- noqa: RF02
@@ -96,7 +90,7 @@ admitted as materialized (
     select
         rolls.* exclude (cohorts),  -- noqa: RF02
         settings.min_group_size,
-        anchorline_admit(rolls.cohorts, earlier.roster, settings.min_group_size) as found
+        anchorline_admit(rolls.cohorts, earlier.roster, rolls.secret, settings.min_group_size) as found
     from rolls
     inner join {{ ref('stg_series') }} as settings using (subject, grade)
     left join earlier using (roster_id)

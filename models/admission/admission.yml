@@ -2,6 +2,9 @@ models:
   - name: adm_early_cohorts
     description: A row for each new trend cohort that is still too small to estimate. It is in no later model.
 
+  - name: adm_ledger
+    description: One row, with the rosters and the histories as all releases so far have left them.
+
   - name: adm_rosters
     description: >
       A row for each trend cohort or pre/post study: everyone whom a release has counted, today's pupils included, and

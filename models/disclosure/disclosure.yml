@@ -89,15 +89,16 @@ unit_tests:
         input: ref('adm_scored_cohorts')
         format: sql
         rows: >
-          select 'c' as cohort_id, []::integer[] as cell_ids, [{
+          select 'c' as cohort_id, null::struct(stored_cells varchar) as cell_ids, {'stored_roll': anchorline_store([{
             'row': n::int, 'role': 0::tinyint, 'cell_id': (n >= 40)::int + (n >= 60)::int,
             'form_number': 1 + (n >= 40)::int + (n >= 60)::int, 'source': 0, 'weight': 1::double
-          } for n in range(64)] as roll
+          } for n in range(64)])} as roll
       - &all_admitted
         input: ref('adm_decisions')
         format: sql
         rows: >
-          select 'c' as cohort_id, [{'number': n::int, 'unrecorded_since': 0} for n in range(64)] as people,
+          select 'c' as cohort_id,
+          {'stored_people': anchorline_store([{'number': n::int, 'unrecorded_since': 0} for n in range(64)])} as people,
           {'minimum': 10, 'struck_out': []::int[]} as rules
     expect:
       rows: [{hidden_forms: "[2, 3]"}]

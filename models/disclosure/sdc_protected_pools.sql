@@ -7,7 +7,7 @@ cohorts as (
         grade,
         counted.members,
         counted.histories,
-        [own['cell_id'] for own in counted.pupils] as cell_ids  -- noqa: RF02
+        counted.pupils as cell_ids
     from {{ ref('sdc_protected_cohorts') }} as counted
     inner join {{ ref('est_trend_cohorts') }} using (cohort_id)
     semi join windows using (subject, grade)

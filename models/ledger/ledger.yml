@@ -1,14 +1,12 @@
 # Each is what ledger/ holds once the draft is released: all earlier releases, and this one. A stored format.
+# The files hold each roster and history itself, with the columns in udfs/ledger_types.py.
 models:
   - name: ledger_rosters
     description: One row per trend cohort or pre/post study, with everyone ever counted, as hashes under its `secret`.
     columns:
       - {name: roster_id, data_type: varchar}
       - {name: secret, data_type: varchar}
-      - name: roster
-        data_type: >-
-          struct(keys ubigint[], roles tinyint[], occasions tinyint[], weights double[], batches integer[],
-          is_counted boolean[])[]
+      - {name: roster, data_type: struct(stored_roster varchar)}
 
   - name: ledger_histories
     description: One row per cohort and purpose (groups, forms or bins), with every set of its people ever shown.
@@ -16,10 +14,7 @@ models:
       - &cohort_id {name: cohort_id, data_type: varchar}
       - {name: purpose, data_type: varchar}
       - {name: made_from, data_type: varchar}
-      - name: histories
-        data_type: >-
-          struct(family varchar, minimum integer, atom_of integer[], groupings varchar[], starts integer[],
-          atoms integer[])[]
+      - {name: histories, data_type: struct(stored_histories varchar)}
 
   - name: ledger_counts
     description: One row per size at which a set was shown whose members are not stored, such as an item's respondents.

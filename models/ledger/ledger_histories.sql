@@ -23,12 +23,12 @@ with updated as not materialized (
             own.cohort['histories'] as histories
         from {{ ref(judge) }} as judged
         cross join unnest(judged.cohorts) as own (cohort)
-        where len(own.cohort['histories']) > 0
+        where own.cohort['histories'] is not null
     {% endfor %}
 )
 
 select * from updated
 union all
 select earlier.*
-from {{ remembered('ledger_histories') }} as earlier
+from {{ recalled('ledger_histories') }} as earlier
 anti join updated using (cohort_id, purpose)

@@ -5,5 +5,5 @@ select
 from {{ ref('adm_rosters') }}
 union all
 select earlier.*
-from {{ remembered('ledger_rosters') }} as earlier
+from {{ recalled('ledger_rosters') }} as earlier
 anti join {{ ref('adm_rosters') }} using (roster_id)

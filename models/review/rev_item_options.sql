@@ -55,7 +55,7 @@ counted as materialized (
             inputs.parts,
             symbol_lists.symbols,
             scored.roll,
-            [{ 'ability': own['eap'] } for own in pupils.scores]  -- noqa: RF02
+            pupils.scores
         ) as counts
     from fitted
     inner join symbol_lists using (cohort_id)

@@ -64,9 +64,7 @@ models:
       - {name: cohort_id, data_type: varchar, constraints: [type: not_null]}
       - {name: input_key, data_type: varchar, constraints: [type: not_null]}
       - {name: pupil_count, data_type: integer, description: Those who took part.}
-      - name: forms
-        description: Each form's packed scores, pupil after pupil.
-        data_type: struct(form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[])[]
+      - {name: forms, data_type: struct(stored_forms varchar), description: "Each form's packed scores, pupil after pupil."}
       - name: form_sizes
         data_type: >-
           struct(form varchar, form_number integer, items varchar[], width integer, is_adaptive boolean,
@@ -77,13 +75,10 @@ models:
           weighted_score double, highest_score integer, rough_difficulty double, turn double, twin varchar)[]
       - name: roll
         description: Everyone, with those who took part first, in the order of `forms`. The lists below follow it.
-        data_type: struct("row" integer, role tinyint, cell_id integer, form_number integer, source integer, weight double)[]
-      - {name: pupils, data_type: "struct(pupil_id varchar)[]"}
-      - {name: marks, data_type: "struct(mark varchar)[]", description: How pupils without an id are recognised.}
-      - {name: cell_ids, data_type: "integer[]"}
-      - {name: clusters, data_type: "integer[]"}
-      - {name: replicate_weights, data_type: "double[]"}
-      - {name: replicate_factor, data_type: double}
+        data_type: struct(stored_roll varchar)
+      - {name: marks, data_type: struct(stored_marks varchar), description: How pupils without an id are recognised.}
+      - {name: cell_ids, data_type: struct(stored_cells varchar)}
+      - {name: design, data_type: struct(stored_design varchar), description: Their clusters and replicate weights.}
       - {name: sources, data_type: "varchar[]"}
       - name: cells
         description: Each combination of group values.

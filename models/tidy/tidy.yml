@@ -32,9 +32,12 @@ models:
   - name: tidy_packed_cohorts
     description: >
       A row for each cohort that has pupils, as UDFs take it. The lists follow the pupils' order in `forms`.
-      `replicate_weights` holds each pupil's weights in turn, and a variance is `replicate_factor` times the sum of the
+      In `design`, `replicate_weights` holds each pupil's weights in turn, and a variance is `replicate_factor` times the sum of the
       replicates' squared deviations.
     config: {materialized: view}
+
+  - name: tidy_pupils
+    description: What `tidy_cohort_pupils` reads, under the key of each packed cohort.
 
   - name: tidy_cohort_pupils
     description: A row for each pupil who took part. `position` is the place in `tidy_packed_cohorts`, from 0.

@@ -4,9 +4,7 @@ select
     scored_cohorts.input_key as packed_key,
     scored_cohorts.forms,
     scored_cohorts.cell_ids,
-    scored_cohorts.clusters,
-    scored_cohorts.replicate_weights,
-    scored_cohorts.replicate_factor
+    scored_cohorts.design
 from {{ ref('adm_scored_cohorts') }} as scored_cohorts
 inner join {{ ref('cohorts') }} as cohorts using (cohort_id)
 where cohorts.pupil_count > 0

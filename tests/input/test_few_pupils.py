@@ -33,9 +33,7 @@ def test_pupils_get_mirts_scores_and_the_cuts_say_nothing_of_the_first(tmp_path)
     years = {2020: [0], 2021: [10], 2022: [11], 2023: [1] * 10, 2024: list(range(12))}
     models = on_the_bank(tmp_path, years)
     found = models.rows("""
-        select [score.wle for score in anchorline_pupil_scores(packed.forms, fitted.items, fitted.population)]
-        from (select unnest(result.cohorts, max_depth := 2) from est_linked_scales) as fitted
-        join tidy_packed_cohorts as packed using (cohort_id) join cohorts using (cohort_id) order by year""")
+        select list((score - 50) / 10) from pupil_scores group by year order by year""")
     for (scores,), rows in zip(found, years.values(), strict=True):
         assert sorted(scores) == pytest.approx(sorted(PUPILS.wle[rows]), abs=2e-3)
     assert models.rows("select cuts from est_level_cuts") == [(pytest.approx(norm.ppf([0.25, 0.75], 50, 10)),)]

@@ -161,7 +161,7 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
     ]
     wanted = [("5", 50, [["gender"], ["School"]]), ("8", 500, [["gender"]]), ("9", 500, [["gender"]])]
     assert models.rows("select grade, scale_mean, groups from adm_series order by 1") == wanted
-    assert models.rows("select distinct clusters from tidy_packed_cohorts") == [([0],)]
+    assert models.rows("select distinct anchorline_sampling_design(design)[1].clusters from tidy_packed_cohorts") == [([0],)]
 
 
 def test_items_csv_renames_and_describes_items(tmp_path):
@@ -202,7 +202,8 @@ SAMPLE = "id;year;weight;{};{};a\n1;2014;2;{};{};1\n2;2014;1,5;{};{};0"
 )
 def test_replicate_weights(tmp_path, design, cells, weights, factor):
     models = small(tmp_path, SAMPLE.format(*cells), replicates=design)
-    assert models.rows("select replicate_weights, replicate_factor from tidy_packed_cohorts") == [(weights, factor)]
+    design = "select unnest(anchorline_sampling_design(design), max_depth := 2) from tidy_packed_cohorts"
+    assert models.rows(design) == [(None, weights, factor)]
 
 
 def test_a_refresh_reads_only_the_files_that_changed(tmp_path):

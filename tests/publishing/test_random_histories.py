@@ -1,5 +1,6 @@
 """Real builds of seeded histories, one to a subject. tests/disclosure tries many more without the figures."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,11 +21,19 @@ DESIGN = AnchorDesign(items=12, anchors=8, anchor_pupils=130)
 COUNTED = """
     select subject, group_type, group_value, list(pupil_id) as pupils
     from (select cohort_id, unnest(members, recursive := true) from sdc_protected_cohorts)
-    join (select cohort_id, generate_subscripts(pupils, 1) - 1 as position, unnest(pupils).cell_id as cell_id
-        from sdc_protected_cohorts) using (cohort_id, cell_id)
+    join counted_cells using (cohort_id, cell_id)
     join (select cohort_id, position, pupil_id from tidy_cohort_pupils) using (cohort_id, position)
     join sdc_reported_groups using (cohort_id, group_type, group_value)
     where year = 2015 and not is_hidden group by all"""
+
+
+def counted_pupils(study):
+    store = Store(lambda: study.folder / "work" / "stored")
+    with duckdb.connect(study.folder / "work" / "warehouse.duckdb", read_only=True) as warehouse:
+        cells = store.filled(warehouse.sql("select cohort_id, pupils from sdc_protected_cohorts").to_arrow_table())
+        positions = "select cohort_id, generate_subscripts(pupils, 1) - 1 as position, unnest(pupils).cell_id as cell_id"
+        warehouse.register("cells", cells)
+        return warehouse.sql(f"with counted_cells as ({positions} from cells) {COUNTED}").df()
 
 
 def history(seed):
@@ -65,7 +74,7 @@ def releases(tmp_path_factory):
     for night in range(NIGHTS):
         study.add({subject: delivered(subject, nights[night]) for subject, (_, nights) in histories.items()}).build()
         tables = {path.stem: pd.read_parquet(path) for path in study.folder.glob("published/latest/*.parquet")}
-        for subject, groups in study.private(COUNTED).groupby("subject"):
+        for subject, groups in counted_pupils(study).groupby("subject"):
             first, pupils = histories[subject][0], histories[subject][1][night]
             ids = pd.Series(pupils.index, pupils.pupil_id)
             if subject == "no_ids":

@@ -35,7 +35,7 @@ models._jinja().globals |= {
 class InputModels(models.Models):
     def __init__(self, study):
         super().__init__(duckdb.connect(), "models")
-        register_all(self.connection)
+        register_all(self.connection, folder=study.folder / "work" / "stored")
         self.folder = study.folder
 
     def build(self, name):

@@ -21,7 +21,7 @@ periods as (
         list({
             'year': cohorts.year,
             'forms': packed.forms,
-            'clusters': packed.clusters,
+            'design': packed.design,
             'anchor_positions': [own['position'] for own in protected.anchor_pupils],  -- noqa: RF02
             'left_out': fitted.items_chosen_by_answers
         }) as years

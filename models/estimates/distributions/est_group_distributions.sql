@@ -8,7 +8,7 @@ described as materialized (
         fitted.input_key,
         anchorline_describe_groups(
             packed.forms,
-            {{ sampling_design('packed') }},
+            packed.design,
             fitted.items,
             counted.pupils,
             counted.members,

@@ -16,7 +16,7 @@ select
     fitted.input_key,
     anchorline_weigh_evidence(
         packed.forms,
-        {{ sampling_design('packed') }},
+        packed.design,
         fitted.items,
         scored.scores,
         counted.pupils,

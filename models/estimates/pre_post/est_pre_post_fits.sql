@@ -22,7 +22,7 @@ sittings as (
 occasions as (
     select
         sittings.scale_id,
-        list({ 'occasion': sittings.occasion, 'forms': packed.forms, 'clusters': packed.clusters }) as occasions
+        list({ 'occasion': sittings.occasion, 'forms': packed.forms, 'design': packed.design }) as occasions
     from sittings
     inner join {{ ref('tidy_packed_cohorts') }} as packed on sittings.cohort_id = packed.cohort_id
     group by all

@@ -11,22 +11,21 @@ with measures as (
     from {{ ref('est_pre_post_occasions') }}
 ),
 
-numbers as (
+numbered as materialized (
     select
         cohort_id,
-        generate_subscripts(scored.roll, 1) - 1 as position,
-        unnest(scored.roll)['row'] as row
+        anchorline_number_pupils(scored.roll, admissions.people, scored.cell_ids) as pupils
     from {{ ref('adm_scored_cohorts') }} as scored
+    inner join {{ ref('adm_decisions') }} as admissions using (cohort_id)
     semi join measures using (cohort_id)
 ),
 
 people as (
     select
         cohort_id,
-        generate_subscripts(people, 1) - 1 as row,
-        unnest(people)['number'] as number
-    from {{ ref('adm_decisions') }}
-    where year is null
+        generate_subscripts(pupils, 1) - 1 as position,
+        unnest(pupils)['number'] as number
+    from numbered
 ),
 
 named as (
@@ -37,8 +36,7 @@ named as (
         pupils.weight
     from measures
     inner join {{ ref('est_pre_post_pupils') }} as pupils using (cohort_id, position)
-    inner join numbers using (cohort_id, position)
-    inner join people using (cohort_id, row)
+    inner join people using (cohort_id, position)
 ),
 
 side_by_side as (

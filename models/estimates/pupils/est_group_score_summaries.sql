@@ -5,12 +5,11 @@ summarised as materialized (
         cohort_id,
         calibrated.input_key,
         anchorline_score_summaries(
-            [{
-                'scores': [cohorts.scale_mean + cohorts.scale_sd * own['wle'] for own in pupils.scores],  -- noqa: RF02
-                'weights': flatten([form['weights'] for form in packed.forms])  -- noqa: RF02
-            }],
+            pupils.scores,
+            packed.forms,
             counted.pupils,
             counted.members,
+            { 'mean': cohorts.scale_mean, 'sd': cohorts.scale_sd },
             cohorts.percentiles,
             level_cuts.cuts
         ) as groups

@@ -3,11 +3,12 @@ with calibrated as {{ pending('est_calibrated_cohorts') }},
 requested as (
     select
         calibrated.*,
+        cohorts.pupil_count,
         settings.scale_mean,
         settings.scale_sd,
         settings.plausible_values as value_count
     from calibrated
-    inner join {{ ref('cohorts') }} using (cohort_id)
+    inner join {{ ref('cohorts') }} as cohorts using (cohort_id)
     inner join {{ ref('adm_series') }} as settings using (subject, grade)
     where settings.plausible_values > 0
 ),
@@ -25,6 +26,7 @@ drawn as materialized (
     select
         requested.*,
         packed.packed_key,
+        anchorline_sampling_design(packed.design)[1] as design,
         anchorline_plausible_values(
             packed.forms,
             requested.items,
@@ -43,6 +45,8 @@ select
     cohort_id,
     input_key,
     packed_key,
+    pupil_count,
     value_count,
+    design,
     [scale_mean + scale_sd * theta for theta in thetas] as points
 from drawn

@@ -1,12 +1,3 @@
-with thetas as (
-    select
-        cohort_id,
-        packed_key,
-        unnest(range(len(scores))) as position,
-        unnest(scores) as theta
-    from {{ ref('est_packed_pupil_scores') }}
-)
-
 select
     cohorts.subject,
     cohorts.grade,
@@ -16,11 +7,12 @@ select
     pupils.form,
     pupils.weight,
     cells.labels,
-    cohorts.scale_mean + cohorts.scale_sd * thetas.theta.wle as score,
-    cohorts.scale_sd * thetas.theta.wle_error as standard_error,
-    cohorts.scale_mean + cohorts.scale_sd * thetas.theta.eap as eap,
+    cohorts.scale_mean + cohorts.scale_sd * thetas.wle as score,
+    cohorts.scale_sd * thetas.wle_error as standard_error,
+    cohorts.scale_mean + cohorts.scale_sd * thetas.eap as eap,
     1 + list_sum([(score >= cut)::integer for cut in level_cuts.cuts])::integer as level  -- noqa: RF02
-from thetas
+from {{ ref('est_pupil_thetas') }} as thetas
+inner join {{ ref('est_packed_pupil_scores') }} using (input_key)
 inner join {{ ref('tidy_cohort_pupils') }} as pupils using (cohort_id, packed_key, position)
 inner join {{ ref('tidy_cells') }} as cells using (cohort_id, cell_id)
 inner join {{ ref('est_trend_cohorts') }} as cohorts using (cohort_id)

@@ -4,6 +4,9 @@ models:
     config:
       meta: {progress: Scoring pupils}
 
+  - name: est_pupil_thetas
+    description: Private. The same, with a row for each pupil.
+
   - name: pupil_scores
     description: Private. One row per pupil who took part in a linked year.
     config: {materialized: view}

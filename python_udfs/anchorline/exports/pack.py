@@ -13,7 +13,7 @@ from anchorline.exports import sampling
 from anchorline.exports.cells import NOT_REACHED, ZERO, as_array, has_score, of_pupils, settle_omitted
 from anchorline.exports.forms import infer_forms, is_adaptive, merge_unfinished, some_of
 from anchorline.exports.marks import marks_without_ids
-from anchorline.exports.packed_forms import pack_adaptive_form, pack_fixed_form
+from anchorline.exports.packed_forms import by_pupil, pack_adaptive_form, pack_fixed_form
 from anchorline.exports.pupils import Pupils
 from anchorline.exports.sheet import Column, Indices, Mask, combinations, rows_by_number
 from anchorline.numerics.disclosure.roster import ABSENT, EXEMPT, TOOK_PART
@@ -74,6 +74,12 @@ def pack(
         [*range(1, len(spans) + 1), 0], [*(s.stop - s.start for s in spans), len(roll) - len(rows)]
     )
     labels = cells["labels"].take(cell_ids[roll]) if not has_ids else None
+    scores, places = by_pupil([form for form, _ in forms], len(roll) - len(rows))
+    design = {
+        "clusters": sampling.read_clusters(pupils),
+        "replicate_weights": replicates[0].ravel() if replicates else None,
+        "replicate_factor": replicates[1] if replicates else None,
+    }
     return {
         "pupil_count": len(pupils),
         "forms": [form for form, _ in forms],
@@ -84,7 +90,6 @@ def pack(
             for number, ((form, _), span) in enumerate(zip(forms, spans, strict=True), start=1)
         ],
         "form_items": [item | {"form": form["form"]} for form, items in forms for item in items],
-        "pupils": {"pupil_id": ids.texts.take(ids.codes)},
         "roll": {
             "row": admitted[roll],
             "role": roles[roll],
@@ -92,14 +97,15 @@ def pack(
             "form_number": form_numbers,
             "source": everyone.sources.codes[roll],
             "weight": np.r_[np.ones(len(rows)) if weights is None else weights, np.ones(len(roll) - len(rows))],
+            "pupil_id": ids.texts.take(ids.codes),
+            "scores": scores,
+            "places": places,
         },
         "sources": everyone.sources.texts.to_pylist(),
-        "marks": None if has_ids else {"mark": marks_without_ids(ids, labels, [form for form, _ in forms])},
-        "cell_ids": cell_ids[rows],
+        "marks": None if has_ids else {"mark": marks_without_ids(ids, labels, scores, places, weights)},
+        "cell_ids": {"cell_id": cell_ids[rows]},
         "cells": cells,
-        "clusters": sampling.read_clusters(pupils),
-        "replicate_weights": replicates[0].ravel() if replicates else None,
-        "replicate_factor": replicates[1] if replicates else None,
+        "design": [design],
         "problems": everyone.problems,
     }
 

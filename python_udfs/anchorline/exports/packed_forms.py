@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -55,6 +56,19 @@ def pack_adaptive_form(cells: Cells, items: list[str], weights: Weights, blanks:
     return _packed([items[number] for number in in_form], characters, places, text, totals, blank_counts)
 
 
+def by_pupil(forms: list[dict[str, Any]], others: int) -> tuple[pa.Array, pa.Array]:
+    """Each pupil's scores and places, and then nulls for the others."""
+    scores, places = [], []
+    for form in forms:
+        width, text, count = form["width"], form["places"], len(form["scores"]) // form["width"]
+        starts = np.arange(count + 1, dtype=np.int32) * width
+        scores.append(pa.StringArray.from_buffers(count, pa.py_buffer(starts), pa.py_buffer(form["scores"])))
+        own = [text[start : start + width] for start in starts[:-1].tolist()] if text else None
+        places.append(pa.array(own) if own else pa.nulls(count, pa.string()))
+    rest = pa.nulls(others, pa.string())
+    return pa.concat_arrays([*scores, rest]), pa.concat_arrays([*places, rest])
+
+
 def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
     characters = np.arange(256, dtype=np.uint8)
     characters[NOT_ADMINISTERED] = NOT_REACHED
@@ -64,14 +78,14 @@ def _decided(cells: NDArray[np.uint8], blanks: str | None) -> NDArray[np.uint8]:
 
 def _packed(
     items: list[str],
-    by_pupil: NDArray[np.uint8],
+    table: NDArray[np.uint8],
     layout: Places | None,
     places: str | None,
     totals: list[Any],
     blank_counts: np.ndarray,
 ) -> Packed:
-    some = slice(None, None, -(-len(by_pupil) // _SAMPLE))
-    scores = np.ascontiguousarray(np.where(by_pupil[some] >= ZERO, by_pupil[some] - ZERO, MISSING))
+    some = slice(None, None, -(-len(table) // _SAMPLE))
+    scores = np.ascontiguousarray(np.where(table[some] >= ZERO, table[some] - ZERO, MISSING))
     sample = Form(np.arange(len(items)), scores, np.ones(len(scores)), None if layout is None else layout[some].copy())
     twins = [items[twin] if twin >= 0 else None for twin in twin_columns(sample)]
     fields = "pupil_count", "weight", "weighted_score", "highest_score", "rough_difficulty"
@@ -79,4 +93,4 @@ def _packed(
         {"item": item, "blank_count": blank_count, "turn": turn, "twin": twin} | dict(zip(fields, own, strict=True))
         for item, own, blank_count, turn, twin in zip(items, totals, blank_counts, turns(sample), twins, strict=True)
     ]
-    return {"items": items, "width": by_pupil.shape[1], "scores": by_pupil.tobytes(), "places": places}, rows
+    return {"items": items, "width": table.shape[1], "scores": table.tobytes(), "places": places}, rows

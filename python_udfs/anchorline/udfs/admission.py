@@ -4,18 +4,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from duckdb import ColumnExpression, ConstantExpression, FunctionExpression
 
 from anchorline.numerics.arrays import Integers
 from anchorline.numerics.disclosure import admission
-from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, People
-from anchorline.udfs.convert import from_arrow
+from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, Keys, People
+from anchorline.udfs.convert import empty_database, from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.ledger_types import PEOPLE, ROSTER, read_roster, write_roster
-from anchorline.udfs.packed import ROLL, WAITING
+from anchorline.udfs.packed import MARKS, ROLL, WAITING
 
 # `unrecorded` is what releases that are not in the ledger say: the last one's count, and which first read each source.
 _COHORTS = rows(
-    f"cohort_id varchar, is_post boolean, roll {ROLL}, keys ubigint[], "
+    f"cohort_id varchar, is_post boolean, roll {ROLL}, marks {MARKS}, "
     "is_unrecorded boolean, unrecorded_count integer, first_releases integer[]"
 )
 _ADMITTED = rows(f"cohort_id varchar, people {PEOPLE}, waiting {WAITING}, pupil_count integer, unmatched_count integer")
@@ -24,16 +25,20 @@ _ADMITTED = rows(f"cohort_id varchar, people {PEOPLE}, waiting {WAITING}, pupil_
 @udf(
     _COHORTS,
     ROSTER,
+    "varchar",
     "integer",
     returns=f"struct(cohorts {_ADMITTED}, roster {ROSTER}, struck_out integer[], exposed_count integer, "
     "is_replaced boolean, reweighted_count integer)",
 )
-def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
+def admit(cohorts: pa.Table, roster: pa.Table, secret: str, minimum: int) -> dict[str, Any]:
     """For one trend cohort, or both occasions of a pre/post study. `people` has a row for each row of the files."""
     earlier = read_roster(roster)
-    rolls = [{name: roll[name].to_numpy() for name in roll.column_names} for roll in map(from_arrow, cohorts["roll"])]
+    tables = list(map(from_arrow, cohorts["roll"]))
+    rolls = [
+        {name: own[name].to_numpy() for name in ("row", "role", "form_number", "source", "weight")} for own in tables
+    ]
     sizes = [len(roll["row"]) for roll in rolls]
-    keys = [own.values.to_numpy().reshape(-1, size) for own, size in zip(cohorts["keys"], sizes, strict=True)]
+    keys = [_keys(roll, from_arrow(marks), secret) for roll, marks in zip(tables, cohorts["marks"], strict=True)]
     roles, forms = (np.concatenate([roll[name] for roll in rolls]).astype(np.int64) for name in ("role", "form_number"))
     occasions = np.repeat(cohorts["is_post"].to_numpy().astype(np.int64), sizes)
     today = People(np.hstack(keys), roles, occasions, np.concatenate([roll["weight"] for roll in rolls]))
@@ -70,6 +75,15 @@ def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
         "is_replaced": found.is_replaced,
         "reweighted_count": found.reweighted_count,
     }
+
+
+def _keys(roll: pa.Table, marks: pa.Table, secret: str) -> Keys:
+    """The first eight bytes of the MD5 of the secret and each mark, or each id."""
+    with empty_database().cursor() as cursor:
+        texts = cursor.from_arrow(marks if len(marks) else pa.table({"mark": roll["pupil_id"]}))
+        mark = FunctionExpression("concat", ConstantExpression(secret), ColumnExpression("mark"))
+        hashes = texts.select(FunctionExpression("md5_number_upper", mark)).to_arrow_table()[0]
+    return hashes.to_numpy().byteswap().reshape(-1, len(roll))
 
 
 def _unrecorded(roll: dict[str, np.ndarray], facts: dict[str, Any]) -> Integers:

@@ -5,18 +5,31 @@ columns or as a list of dicts. A struct is a dict. NaN is returned as NULL.
 """
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
 
-def _is_table(kind: pa.DataType) -> bool:
+@cache
+def empty_database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1})
+
+
+@cache
+def arrow_type(sql_type: str) -> pa.DataType:
+    with empty_database().cursor() as cursor:
+        return cursor.sql(f"select null::{sql_type}").to_arrow_table().schema[0].type
+
+
+def is_table(kind: pa.DataType) -> bool:
     return (pa.types.is_list(kind) or pa.types.is_large_list(kind)) and pa.types.is_struct(kind.value_type)
 
 
 def from_arrow(value: pa.Scalar) -> Any:
-    if _is_table(value.type):
+    if is_table(value.type):
         return pa.Table.from_struct_array(value.values if value.is_valid else pa.array([], value.type.value_type))
     if pa.types.is_struct(value.type) and value.is_valid:
         return {name: from_arrow(field) for name, field in value.items()}
@@ -28,7 +41,7 @@ def to_arrow(value: Any, kind: pa.DataType) -> pa.Array:
     if value is not None and pa.types.is_struct(kind):
         _check_fields(value, kind)
         return pa.StructArray.from_arrays([to_arrow(value[f.name], f.type) for f in kind], fields=list(kind))
-    if value is not None and _is_table(kind):
+    if value is not None and is_table(kind):
         table = _table_to_structs(value, kind.value_type)
         return pa.ListArray.from_arrays([0, len(table)], table, type=kind)
     if isinstance(value, np.ndarray):
@@ -47,9 +60,7 @@ def _table_to_structs(table: Any, kind: pa.StructType) -> pa.StructArray:
         for names in set(map(tuple, table)):
             _check_fields(names, kind)
         # Arrow would go through nested tables and arrays value by value.
-        if table and any(
-            _is_table(field.type) or isinstance(table[0][field.name], dict | np.ndarray) for field in kind
-        ):
+        if table and any(is_table(field.type) or isinstance(table[0][field.name], dict | np.ndarray) for field in kind):
             return pa.concat_arrays([to_arrow(row, kind) for row in table])
         return pa.array(table, kind, from_pandas=True)
     if isinstance(table, pa.Table):

@@ -1,6 +1,5 @@
 """Turns a Python function into the DuckDB Arrow UDF `anchorline_<name>`."""
 
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,7 +10,8 @@ import duckdb
 import pyarrow as pa
 from duckdb.func import FunctionNullHandling, PythonUDFType
 
-from anchorline.udfs.convert import from_arrow, to_arrow
+from anchorline.udfs.convert import arrow_type, to_arrow
+from anchorline.udfs.store import Store
 from anchorline.udfs.workers import run_rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,18 +22,16 @@ ANY = "any"
 STEP = "struct(message varchar, has_failed boolean)"  # for the macro `run_step`
 
 
-@cache
-def _empty_database() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"threads": 1})
-
-
-@cache
-def arrow_type(sql_type: str) -> pa.DataType:
-    with _empty_database().cursor() as cursor:
-        return cursor.sql(f"select null::{sql_type}").to_arrow_table().schema[0].type
-
-
 _sql_type = cache(duckdb.sqltype)
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the functions of one connection share."""
+
+    connection: Callable[[], duckdb.DuckDBPyConnection | None]  # weak: its own functions must not keep it open
+    store: Store
+    scheduler: Scheduler
 
 
 @dataclass(frozen=True)
@@ -43,18 +41,22 @@ class Udf:
     returns: str
     is_vectorised: bool
     is_portable: bool
-    with_connection: bool
+    with_host: bool
 
-    def register(self, connection: duckdb.DuckDBPyConnection, scheduler: Scheduler) -> None:
-        owner = weakref.ref(connection)  # Its own function must not keep it open.
+    def register(self, connection: duckdb.DuckDBPyConnection, host: Host) -> None:
+        function = partial(self.function, host) if self.with_host else self.function
+
+        def as_value(result: Any) -> pa.Array:
+            return to_arrow(host.store.stowed(result, arrow_type(self.returns)), arrow_type(self.returns))
 
         def call(*columns: pa.ChunkedArray) -> pa.Array:
-            function = partial(self.function, owner()) if self.with_connection else self.function
             if self.is_vectorised:
                 return pa.array(function(*columns), arrow_type(self.returns), from_pandas=True)
-            rows = [[from_arrow(cell) for cell in row] for row in zip(*columns, strict=True)] if columns else [[]]
-            results = run_rows(function, rows, scheduler() if self.is_portable else None)
-            return pa.concat_arrays([to_arrow(result, arrow_type(self.returns)) for result in results])
+            rows, fetched = list(zip(*columns, strict=True)) or [()], host.store.fetched
+            if scheduler := self.is_portable and host.scheduler():
+                results = run_rows(function, [list(map(fetched, row)) for row in rows], scheduler)
+                return pa.concat_arrays(list(map(as_value, results)))
+            return pa.concat_arrays(run_rows(lambda *row: as_value(function(*map(fetched, row))), rows))
 
         parameters = [Parameter(f"_{number}", Parameter.POSITIONAL_ONLY) for number in range(len(self.arguments))]
         call.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
@@ -78,17 +80,17 @@ def udf(
     returns: str,
     vectorised: bool = False,
     portable: bool = False,
-    with_connection: bool = False,
+    with_host: bool = False,
 ) -> Callable[[Function], Function]:
     """Declare a SQL function by its DuckDB types.
 
-    The function is called once a row, rows in parallel, with values as `convert` describes. If it is
+    The function is called once a row, rows in parallel, with values as `convert` and `store` describe. If it is
     `portable`, it needs nothing of this machine, and runs on the study's Dask cluster if there is one.
     A vectorised function gets and returns whole columns instead. One without arguments serves a single row only.
     """
 
     def declare(function: Function) -> Function:
-        DECLARED.append(Udf(function, arguments, returns, vectorised, portable, with_connection))
+        DECLARED.append(Udf(function, arguments, returns, vectorised, portable, with_host))
         return function
 
     return declare

@@ -145,6 +145,12 @@ def protect_bins(pupils: pa.Table, histories: pa.Table, rules: dict[str, Any]) -
     return {"pupils": shown, "histories": write_histories({"bins": history})}
 
 
+@udf(ROLL, PEOPLE, CELLS, returns=rows("number integer, cell_id integer"))
+def number_pupils(roll: pa.Table, people: pa.Table, pupils: pa.Table) -> dict[str, Any]:
+    """Those who took part, in order, with their numbers on the roster."""
+    return {"number": _people_on(roll, people)[0][: len(pupils)], "cell_id": pupils["cell_id"].to_numpy()}
+
+
 @contextmanager
 def refusing_tangles(group_types: pa.ChunkedArray) -> Iterator[None]:
     try:

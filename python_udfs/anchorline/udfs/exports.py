@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb import DuckDBPyConnection
 
 from anchorline.exports import formats, listing, read, side_files
 from anchorline.exports.cells import Recoding, count_by_band
@@ -20,8 +19,11 @@ from anchorline.exports.registers import join_registers, read_register
 from anchorline.gates.gate import validate
 from anchorline.settings.load import from_json
 from anchorline.study import Study
-from anchorline.udfs.declare import rows, udf
-from anchorline.udfs.packed import FORMS, PARAMETERS, ROLL, WAITING
+from anchorline.udfs.declare import Host, rows, udf
+from anchorline.udfs.members import CELLS
+from anchorline.udfs.packed import FORMS, MARKS, PARAMETERS, ROLL, WAITING
+from anchorline.udfs.pupil_scores import SCORES
+from anchorline.udfs.sampling import DESIGN
 
 _PROBLEMS = rows("kind varchar, message varchar")
 _SERIES = "subject varchar, grade varchar"
@@ -60,17 +62,14 @@ _PACKED_FIELDS = {
         "form varchar, item varchar, pupil_count integer, blank_count integer, weight double, weighted_score double, "
         "highest_score integer, rough_difficulty double, turn double, twin varchar"
     ),
-    "pupils": rows("pupil_id varchar"),
     "roll": ROLL,
     "sources": "varchar[]",
-    "marks": rows("mark varchar"),
-    "cell_ids": "integer[]",
+    "marks": MARKS,
+    "cell_ids": CELLS,
     "cells": rows(
         "cell_id integer, group_columns varchar[], labels varchar[], took_part integer, exempt integer, absent integer"
     ),
-    "clusters": "integer[]",
-    "replicate_weights": "double[]",
-    "replicate_factor": "double",
+    "design": DESIGN,
     "empty_tests": "struct(all_omitted integer, all_zero integer, one_right integer, two_right integer)",
     "matches": rows("file varchar, columns varchar, unmatched_count integer, example varchar, is_partial boolean"),
     "problems": _PROBLEMS,
@@ -94,9 +93,9 @@ def claim_staging(folder: str, settings: str, states: list[str] | None) -> dict[
     "varchar",
     "struct(file varchar, path blob, state varchar, query varchar, input_key varchar)",
     returns=CONTENTS,
-    with_connection=True,
+    with_host=True,
 )
-def read_export(connection: DuckDBPyConnection, settings: str, export: dict[str, Any]) -> dict[str, Any]:
+def read_export(host: Host, settings: str, export: dict[str, Any]) -> dict[str, Any]:
     """An export has a `path`, or a `query` that is read a batch at a time."""
     # New data means work for the gates, whose slow start can overlap the reading.
     validate.start()
@@ -105,6 +104,8 @@ def read_export(connection: DuckDBPyConnection, settings: str, export: dict[str,
         return vars(read_register(Path(os.fsdecode(export["path"])), register, own, staged))
     if not export["query"]:
         return vars(read.read_export(Path(os.fsdecode(export["path"])), file, own, staged))
+    connection = host.connection()
+    assert connection
     with connection.cursor() as cursor:
         table = cursor.sql(export["query"])
         sheet = formats.sheet_of(file, table.columns, table.to_arrow_reader(formats.rows_at_a_time(len(table.columns))))
@@ -154,12 +155,12 @@ def pack_cohort(
     _STAGED,
     rows(_SYMBOL),
     ROLL,
-    rows("ability double"),
+    SCORES,
     returns=rows("item varchar, symbol integer, ability_band integer, pupil_count integer"),
 )
 def count_options(parts: pa.Table, symbols: pa.Table, roll: pa.Table, scores: pa.Table) -> dict[str, Any]:
     """How many in each fifth of a cohort, by ability, gave each answer."""
-    pupils, ranks = gather(*_read_parts(parts, symbols)), scores["ability"].to_numpy().argsort(kind="stable").argsort()
+    pupils, ranks = gather(*_read_parts(parts, symbols)), scores["eap"].to_numpy().argsort(kind="stable").argsort()
     bands = np.zeros(len(pupils), np.int64)
     bands[roll["row"].to_numpy()[: len(ranks)]] = 1 + 5 * ranks // len(ranks)
     counts = count_by_band(pupils.cells, bands)[:, 1:]

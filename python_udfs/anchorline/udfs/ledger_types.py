@@ -1,4 +1,4 @@
-"""Rosters and histories as SQL values. The ledger stores them like this, so these types are a stored format."""
+"""Rosters and histories as tables. The ledger holds them like this, so their columns are a stored format."""
 
 from typing import Any
 
@@ -9,17 +9,23 @@ from scipy import sparse
 from anchorline.numerics.disclosure.history import History
 from anchorline.numerics.disclosure.roster import Roster
 from anchorline.udfs.declare import rows
+from anchorline.udfs.store import stored
 
 # One row, or none. `keys` holds one way of recognising everyone after another.
-ROSTER = rows(
-    "keys ubigint[], roles tinyint[], occasions tinyint[], weights double[], batches integer[], is_counted boolean[]"
+ROSTER = stored(
+    "roster",
+    rows(
+        """keys ubigint[], roles tinyint[], occasions tinyint[], weights double[], batches integer[],
+        is_counted boolean[]"""
+    ),
 )
 # A set's atoms are `atoms` from its start up to the next.
-HISTORIES = rows(
-    "family varchar, minimum integer, atom_of integer[], groupings varchar[], starts integer[], atoms integer[]"
+HISTORIES = stored(
+    "histories",
+    rows("family varchar, minimum integer, atom_of integer[], groupings varchar[], starts integer[], atoms integer[]"),
 )
 # For a pupil whom releases counted before there was a ledger, the first of them. Else 0.
-PEOPLE = rows("number integer, unrecorded_since integer")
+PEOPLE = stored("people", rows("number integer, unrecorded_since integer"))
 
 
 def read_roster(table: pa.Table) -> Roster:

@@ -14,10 +14,11 @@ from anchorline.numerics.design.responses import Responses
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.packed import FORMS, read_responses
+from anchorline.udfs.sampling import DESIGN, read_clusters
 
-# `anchor_positions` are places among the forms' pupils, from 0. `clusters` may be null. The items that are
-# `left_out` were given for pupils' earlier answers.
-_COHORTS = rows(f"year integer, forms {FORMS}, clusters integer[], anchor_positions integer[], left_out varchar[]")
+# `anchor_positions` are places among the forms' pupils, from 0. The items that are `left_out` were
+# given for pupils' earlier answers.
+_COHORTS = rows(f"year integer, forms {FORMS}, design {DESIGN}, anchor_positions integer[], left_out varchar[]")
 _ITEMS = rows("item varchar, max_score double, years integer[]")  # a name may have several rows, for other years
 _EFFECT = """year integer, estimate double, standard_error double, is_two_way boolean,
     pupil_count integer, cluster_count integer, item_count integer"""
@@ -61,7 +62,7 @@ def _max_scores(items: pa.Table) -> Floats:
 def _read_cohorts(cohorts: pa.Table, items: pa.Table) -> Iterator[tuple[int, Responses, Integers | None, Flags]]:
     listed = items.to_pylist()
     for row in np.argsort(cohorts["year"].to_numpy()):
-        forms, clusters, positions = (cohorts[name][row] for name in ("forms", "clusters", "anchor_positions"))
+        forms, design, positions = (cohorts[name][row] for name in ("forms", "design", "anchor_positions"))
         forms = from_arrow(forms)
         left_out = set(cohorts["left_out"][row].as_py() or ())
         year = cohorts["year"][row].as_py()
@@ -73,8 +74,7 @@ def _read_cohorts(cohorts: pa.Table, items: pa.Table) -> Iterator[tuple[int, Res
         is_anchor_pupil = np.zeros(responses.pupil_count, bool)
         if positions.is_valid:
             is_anchor_pupil[positions.values.to_numpy()] = True
-        cluster_numbers = clusters.values.to_numpy() if clusters.is_valid else None
-        yield year, responses, cluster_numbers, is_anchor_pupil
+        yield year, responses, read_clusters(from_arrow(design)), is_anchor_pupil
 
 
 def _left_out(responses: Responses, is_anchor_pupil: Flags, names: list[str]) -> dict[str, Any]:

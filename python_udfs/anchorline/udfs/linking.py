@@ -10,14 +10,13 @@ from anchorline.numerics.linking.inputs import MODEL_SETTINGS, BankedItem, Cohor
 from anchorline.udfs.convert import from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.linking_results import RESULT, ResultTables
-from anchorline.udfs.packed import FORMS, PARAMETERS, item_names, read_items, read_responses
+from anchorline.udfs.packed import FORMS, PARAMETERS, item_names, read_items, read_responses, with_blanks_wrong
 from anchorline.udfs.sampling import DESIGN, read_sampling
 
 COHORT = f"cohort_id varchar, year integer, lineage varchar[], forms {FORMS}, design {DESIGN}"
 REGISTER = rows("item varchar, use varchar, new_from integer, testlet varchar")
-OPTIONS = (
-    f"""struct({" varchar, ".join(MODEL_SETTINGS)} varchar, fewest_responses integer, with_cross_checks boolean)"""
-)
+OPTIONS = f"""struct({" varchar, ".join(MODEL_SETTINGS)} varchar, fewest_responses integer, with_cross_checks boolean,
+    blanks_as_wrong boolean)"""
 
 
 @udf(
@@ -29,7 +28,7 @@ OPTIONS = (
     portable=True,
 )
 def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: dict[str, Any]) -> dict[str, Any]:
-    inputs, names = read_cohorts(cohorts)
+    inputs, names = read_cohorts(cohorts, options["blanks_as_wrong"])
     numbers = {name: number for number, name in enumerate(names)}
     rules = read_rules(register, numbers, options)
     chain = calibrate_chain(list(inputs.values()), rules, _read_bank(bank, numbers))
@@ -41,7 +40,7 @@ def link_scale(cohorts: pa.Table, register: pa.Table, bank: pa.Table, options: d
     return results.tables
 
 
-def read_cohorts(cohorts: pa.Table) -> tuple[dict[str, Cohort], list[str]]:
+def read_cohorts(cohorts: pa.Table, blanks_as_wrong: bool = False) -> tuple[dict[str, Cohort], list[str]]:
     """By id, in the order in which they are linked, and the names of their items."""
     keys = cohorts.select(["year", "lineage", "cohort_id"]).to_pylist()
     order = sorted(range(len(keys)), key=lambda row: tuple(keys[row].values()))
@@ -49,7 +48,7 @@ def read_cohorts(cohorts: pa.Table) -> tuple[dict[str, Cohort], list[str]]:
     names = sorted({name for forms in all_forms for name in item_names(forms)})
     inputs = {}
     for row, forms in zip(order, all_forms, strict=True):
-        responses, own = read_responses(forms, names), keys[row]
+        responses, own = read_responses(with_blanks_wrong(forms) if blanks_as_wrong else forms, names), keys[row]
         sampling = read_sampling(from_arrow(cohorts["design"][row]), forms, responses)
         inputs[own["cohort_id"]] = Cohort(own["year"], responses, sampling, tuple(own["lineage"]))
     return inputs, names

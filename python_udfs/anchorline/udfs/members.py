@@ -11,9 +11,10 @@ from scipy import sparse
 from anchorline.numerics.arrays import Flags, Integers
 from anchorline.numerics.disclosure.parts import safe_parts
 from anchorline.udfs.declare import rows
+from anchorline.udfs.store import stored
 
 GROUP = "group_type varchar, group_value varchar"
-CELLS = rows("cell_id integer")  # of each pupil who took part
+CELLS = stored("cells", rows("cell_id integer"))  # of each pupil who took part
 MEMBERS = rows(f"{GROUP}, cell_id integer")
 
 

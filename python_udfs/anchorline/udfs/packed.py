@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from anchorline.exports.packed_forms import FIRST_PLACE
 from anchorline.numerics.calibration.populations import Population
@@ -12,14 +13,26 @@ from anchorline.numerics.design.responses import Form, Responses
 from anchorline.numerics.item_models import BY_NAME
 from anchorline.numerics.item_models.items import Items
 from anchorline.udfs.declare import rows
+from anchorline.udfs.store import stored
 
-FORMS = rows("form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[]")
+FORMS = stored(
+    "forms", rows("form varchar, items varchar[], width integer, scores varchar, places varchar, weights double[]")
+)
 # Everyone in a cohort: those who took part in the forms' order, then the others. `row` counts through its files.
-ROLL = rows("row integer, role tinyint, cell_id integer, form_number integer, source integer, weight double")
+ROLL = stored(
+    "roll",
+    rows("""row integer, role tinyint, cell_id integer, form_number integer, source integer, weight double,
+    pupil_id varchar, scores varchar, places varchar"""),
+)
+MARKS = stored("marks", rows("mark varchar"))
 WAITING = rows("row integer, role tinyint")  # the role in which each is counted meanwhile, or -1
 PARAMETERS = "model varchar, slope double, scores integer[], intercepts double[], guessing double"
 ITEMS = rows(f"item varchar, {PARAMETERS}")
 POPULATION = "struct(mean double, sd double, offsets double[], shape double[], strata integer[], shares double[])"
+
+
+def with_blanks_wrong(forms: pa.Table) -> pa.Table:
+    return forms.drop_columns("scores").append_column("scores", pc.replace_substring(forms["scores"], "-", "0"))
 
 
 def item_names(forms: pa.Table) -> list[str]:

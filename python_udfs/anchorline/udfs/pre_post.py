@@ -17,8 +17,9 @@ from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import GROUP, MEMBERS, Members, read_members
 from anchorline.udfs.packed import FORMS
 from anchorline.udfs.pre_post_occasion import CALIBRATED_OCCASION, Occasion
+from anchorline.udfs.sampling import DESIGN, read_clusters
 
-_OCCASIONS = rows(f"occasion varchar, forms {FORMS}, clusters integer[]")
+_OCCASIONS = rows(f"occasion varchar, forms {FORMS}, design {DESIGN}")
 _ITEMS = rows("occasion varchar, item varchar, own_name varchar, link varchar, max_score integer, may_free boolean")
 _PAIRS = rows("pre integer, post integer, cell_id integer")
 
@@ -75,14 +76,12 @@ def _read_occasions(cohorts: pa.Table, items: pa.Table, links: list[str]) -> dic
     item_rows = items.to_pylist()
     max_scores = {row["link"]: max(row["max_score"], 1) for row in item_rows}
     occasions = {}
-    for name, forms, clusters in zip(
-        cohorts["occasion"].to_pylist(), cohorts["forms"], cohorts["clusters"], strict=True
-    ):
+    for name, forms, design in zip(cohorts["occasion"].to_pylist(), cohorts["forms"], cohorts["design"], strict=True):
         if own := {row["link"]: row for row in item_rows if row["occasion"] == name}:
             occasions[name] = Occasion(
                 name,
                 from_arrow(forms),
-                np.array(clusters.values) if clusters.is_valid else None,
+                read_clusters(from_arrow(design)),
                 [own[key]["item"] if key in own else "" for key in links],
                 [own[key]["own_name"] if key in own else "" for key in links],
                 np.array([max_scores[key] for key in links]),

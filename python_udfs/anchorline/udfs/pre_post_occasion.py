@@ -16,7 +16,7 @@ from anchorline.numerics.rasch.joint import Calibration, NotEstimable
 from anchorline.numerics.rasch.sitting import Sitting
 from anchorline.numerics.rasch.whole_test import WholeTest
 from anchorline.udfs.declare import rows
-from anchorline.udfs.packed import read_responses
+from anchorline.udfs.packed import read_responses, with_blanks_wrong
 
 _ITEMS = rows("""
     item varchar, is_extreme boolean, measure double, standard_error double, separate_measure double,
@@ -41,8 +41,7 @@ class Occasion:
         return self._read(self.forms)
 
     def sitting_with_blanks_wrong(self) -> Sitting:
-        scores = pc.replace_substring(self.forms["scores"], "-", "0")
-        return self._read(self.forms.drop_columns("scores").append_column("scores", scores))
+        return self._read(with_blanks_wrong(self.forms))
 
     def _read(self, forms: pa.Table) -> Sitting:
         return Sitting.from_responses(read_responses(forms, self.items), self.max_scores)

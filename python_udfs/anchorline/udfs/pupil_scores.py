@@ -15,8 +15,9 @@ from anchorline.udfs.convert import lists
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.members import CELLS, MEMBERS, read_members
 from anchorline.udfs.packed import FORMS, ITEMS, POPULATION, read_fitted, read_population
+from anchorline.udfs.store import stored
 
-SCORES = rows("wle double, wle_error double, eap double, eap_error double")
+SCORES = stored("scores", rows("wle double, wle_error double, eap double, eap_error double"))
 _SUMMARIES = rows("""group_type varchar, group_value varchar, pupil_count integer, mean double, sd double,
     percentiles double[], pupils_beyond double[], level_shares double[], largest_level_share double""")
 
@@ -27,15 +28,24 @@ def pupil_scores(forms: pa.Table, items: pa.Table, population: dict[str, Any]) -
     return vars(score_pupils(*read_fitted(forms, items), read_population(population)))
 
 
-@udf(rows("scores double[], weights double[]"), CELLS, MEMBERS, "double[]", "double[]", returns=_SUMMARIES)
+@udf(SCORES, FORMS, CELLS, MEMBERS, "struct(mean double, sd double)", "double[]", "double[]", returns=_SUMMARIES)
 def score_summaries(
-    cohort: pa.Table, pupils: pa.Table, members: pa.Table, ranks: list[float], cuts: list[float]
+    thetas: pa.Table,
+    forms: pa.Table,
+    pupils: pa.Table,
+    members: pa.Table,
+    scale: dict[str, float],
+    ranks: list[float],
+    cuts: list[float],
 ) -> dict[str, Any]:
-    """A row for each group, with a list entry for each percentile and level.
+    """A row for each group, in points, with a list entry for each percentile and level.
 
-    `cohort` has one row, and may lack weights. `largest_level_share` is the larger of that by weight and by count.
+    `largest_level_share` is the larger of that by weight and by count.
     """
-    scores, weights = (pc.list_flatten(column).to_numpy() for column in cohort.columns)
+    scores, weights = (
+        scale["mean"] + scale["sd"] * thetas["wle"].to_numpy(),
+        pc.list_flatten(forms["weights"]).to_numpy(),
+    )
     cells = pupils["cell_id"].to_numpy()
     groups = read_members(members)
     group_of = groups.group_of.T[cells]
@@ -57,12 +67,12 @@ def score_summaries(
     }
 
 
-@udf(FORMS, ITEMS, POPULATION, "integer[]", MEMBERS, "integer", "ubigint", returns="double[]", portable=True)
+@udf(FORMS, ITEMS, POPULATION, CELLS, MEMBERS, "integer", "ubigint", returns="double[]", portable=True)
 def plausible_values(
     forms: pa.Table,
     items: pa.Table,
     population: dict[str, Any],
-    cells: list[int],
+    pupils: pa.Table,
     members: pa.Table,
     count: int,
     seed: int,
@@ -74,5 +84,11 @@ def plausible_values(
     responses, fitted = read_fitted(forms, items)
     rng = np.random.default_rng(seed)
     return draw_plausible_values(
-        rng, responses, fitted, read_population(population), np.array(cells), groups, count
+        rng,
+        responses,
+        fitted,
+        read_population(population),
+        pupils["cell_id"].to_numpy().astype(np.int64),
+        groups,
+        count,
     ).ravel()

@@ -20,8 +20,8 @@ from anchorline.settings.load import explain
 from anchorline.settings.names import suggestion
 from anchorline.settings.schema import COLUMNS, Settings
 from anchorline.udfs import register_all
-from anchorline.udfs.convert import from_arrow, to_arrow
-from anchorline.udfs.declare import ANY, arrow_type, rows, udf
+from anchorline.udfs.convert import arrow_type, from_arrow, to_arrow
+from anchorline.udfs.declare import ANY, rows, udf
 from anchorline.udfs.exports import CONTENTS
 
 ARGUMENTS = (
@@ -109,7 +109,7 @@ def _figures(name: str, series: pa.Table, batches: pa.Table, settings: Settings)
         return []
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as connection:
         contents = read.stage_sheets([_sheet(series, batches)], _SOURCE, settings, Path(folder), read.Contents())
-        register_all(connection)
+        register_all(connection, folder=Path(folder, "stored"))
         models = Models(connection, "models", "table_macros")
         study = {"folder": folder, "settings": settings.model_dump_json(), "is_table_macro": True}
         models.give("stg_study", pa.Table.from_pylist([study]))

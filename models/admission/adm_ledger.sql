@@ -1,0 +1,1 @@
+select anchorline_recall_ledger() as ledger
