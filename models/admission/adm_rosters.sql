@@ -26,7 +26,6 @@ released as (
 cohorts as (
     select
         inputs.cohort_id,
-        {{ hash_of('lower(inputs.subject), lower(inputs.grade), inputs.year') }} as roster_id,
         inputs.subject,
         inputs.grade,
         inputs.year,
@@ -34,20 +33,10 @@ cohorts as (
         released.subject is not null as is_released,
         released.pupil_count as released_count
     from {{ ref('stg_cohort_inputs') }} as inputs
-    anti join {{ ref('adm_early_cohorts') }} using (cohort_id)
     left join released
         on
             (inputs.subject, inputs.grade, inputs.year, inputs.occasion)
             is not distinct from (released.subject, released.grade, released.year, released.occasion)
-),
-
-secrets as materialized (
-    select
-        roster_id,
-        coalesce(any_value(earlier.secret), uuid()::varchar) as secret
-    from cohorts
-    left join earlier using (roster_id)
-    group by roster_id
 ),
 
 unrecorded_files as (
@@ -62,7 +51,7 @@ unrecorded_sources as (
 
 rolls as (
     select
-        roster_id,
+        secrets.roster_id,
         cohorts.subject,
         cohorts.grade,
         cohorts.year,
@@ -72,17 +61,16 @@ rolls as (
             'cohort_id': cohort_id,
             'is_post': cohorts.occasion is not distinct from 'post',
             'roll': delivered.roll,
-            'marks': delivered.marks,
+            'keys': secrets.keys,
             'is_unrecorded': plan.is_unrecorded and cohorts.is_released,
             'unrecorded_count': if(plan.is_unrecorded, cohorts.released_count, null),
             'first_releases': [unrecorded.first_releases[source] for source in delivered.sources]  -- noqa: RF02
         }) as cohorts
     from cohorts
     inner join {{ ref('stg_delivered_cohorts') }} as delivered using (cohort_id)
-    inner join secrets using (roster_id)
+    inner join {{ ref('adm_keys') }} as secrets using (cohort_id)
     cross join plan
     cross join unrecorded_sources as unrecorded
-    where delivered.pupil_count is not null
     group by all
 ),
 
@@ -90,7 +78,7 @@ admitted as materialized (
     select
         rolls.* exclude (cohorts),  -- noqa: RF02
         settings.min_group_size,
-        anchorline_admit(rolls.cohorts, earlier.roster, rolls.secret, settings.min_group_size) as found
+        anchorline_admit(rolls.cohorts, earlier.roster, settings.min_group_size) as found
     from rolls
     inner join {{ ref('stg_series') }} as settings using (subject, grade)
     left join earlier using (roster_id)

@@ -5,6 +5,12 @@ models:
   - name: adm_ledger
     description: One row, with the rosters and the histories as all releases so far have left them.
 
+  - name: adm_secrets
+    description: A row for each cohort that is not too early, with its roster and that roster's secret.
+
+  - name: adm_keys
+    description: Those that could be packed, with the hashes by which the roster recognises their pupils.
+
   - name: adm_rosters
     description: >
       A row for each trend cohort or pre/post study: everyone whom a release has counted, today's pupils included, and

@@ -49,7 +49,7 @@ class Plugin(BasePlugin):
         from anchorline.udfs import register_all  # Slow, so not before the gates' process has been started.
 
         if self._warehouse:
-            # With these, a scan would unpack every cohort's scores, even for a model that needs just the newest.
+            # Trying these on each pupil's scores costs more time than the room is worth.
             conn.execute("set global disabled_compression_methods = 'zstd,alp,alprd'")
         register_all(conn, lambda: _settings().scheduler)
 

@@ -161,7 +161,9 @@ def test_series_get_their_own_settings_and_scales(tmp_path):
     ]
     wanted = [("5", 50, [["gender"], ["School"]]), ("8", 500, [["gender"]]), ("9", 500, [["gender"]])]
     assert models.rows("select grade, scale_mean, groups from adm_series order by 1") == wanted
-    assert models.rows("select distinct anchorline_sampling_design(design)[1].clusters from tidy_packed_cohorts") == [([0],)]
+    assert models.rows("select distinct anchorline_sampling_design(design)[1].clusters from tidy_packed_cohorts") == [
+        ([0],)
+    ]
 
 
 def test_items_csv_renames_and_describes_items(tmp_path):

@@ -8,15 +8,17 @@ from duckdb import ColumnExpression, ConstantExpression, FunctionExpression
 
 from anchorline.numerics.arrays import Integers
 from anchorline.numerics.disclosure import admission
-from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, Keys, People
+from anchorline.numerics.disclosure.roster import STRUCK_OUT, TOOK_PART, People
 from anchorline.udfs.convert import empty_database, from_arrow
 from anchorline.udfs.declare import rows, udf
 from anchorline.udfs.ledger_types import PEOPLE, ROSTER, read_roster, write_roster
 from anchorline.udfs.packed import MARKS, ROLL, WAITING
+from anchorline.udfs.store import stored
 
+_KEYS = stored("keys", rows("key ubigint"))
 # `unrecorded` is what releases that are not in the ledger say: the last one's count, and which first read each source.
 _COHORTS = rows(
-    f"cohort_id varchar, is_post boolean, roll {ROLL}, marks {MARKS}, "
+    f"cohort_id varchar, is_post boolean, roll {ROLL}, keys {_KEYS}, "
     "is_unrecorded boolean, unrecorded_count integer, first_releases integer[]"
 )
 _ADMITTED = rows(f"cohort_id varchar, people {PEOPLE}, waiting {WAITING}, pupil_count integer, unmatched_count integer")
@@ -25,20 +27,21 @@ _ADMITTED = rows(f"cohort_id varchar, people {PEOPLE}, waiting {WAITING}, pupil_
 @udf(
     _COHORTS,
     ROSTER,
-    "varchar",
     "integer",
     returns=f"struct(cohorts {_ADMITTED}, roster {ROSTER}, struck_out integer[], exposed_count integer, "
     "is_replaced boolean, reweighted_count integer)",
 )
-def admit(cohorts: pa.Table, roster: pa.Table, secret: str, minimum: int) -> dict[str, Any]:
+def admit(cohorts: pa.Table, roster: pa.Table, minimum: int) -> dict[str, Any]:
     """For one trend cohort, or both occasions of a pre/post study. `people` has a row for each row of the files."""
     earlier = read_roster(roster)
-    tables = list(map(from_arrow, cohorts["roll"]))
     rolls = [
-        {name: own[name].to_numpy() for name in ("row", "role", "form_number", "source", "weight")} for own in tables
+        {name: own[name].to_numpy() for name in ("row", "role", "form_number", "source", "weight")}
+        for own in map(from_arrow, cohorts["roll"])
     ]
     sizes = [len(roll["row"]) for roll in rolls]
-    keys = [_keys(roll, from_arrow(marks), secret) for roll, marks in zip(tables, cohorts["marks"], strict=True)]
+    keys = [
+        from_arrow(own)["key"].to_numpy().reshape(-1, size) for own, size in zip(cohorts["keys"], sizes, strict=True)
+    ]
     roles, forms = (np.concatenate([roll[name] for roll in rolls]).astype(np.int64) for name in ("role", "form_number"))
     occasions = np.repeat(cohorts["is_post"].to_numpy().astype(np.int64), sizes)
     today = People(np.hstack(keys), roles, occasions, np.concatenate([roll["weight"] for roll in rolls]))
@@ -77,13 +80,14 @@ def admit(cohorts: pa.Table, roster: pa.Table, secret: str, minimum: int) -> dic
     }
 
 
-def _keys(roll: pa.Table, marks: pa.Table, secret: str) -> Keys:
+@udf(ROLL, MARKS, "varchar", returns=_KEYS)
+def pupil_keys(roll: pa.Table, marks: pa.Table, secret: str) -> dict[str, Any]:
     """The first eight bytes of the MD5 of the secret and each mark, or each id."""
     with empty_database().cursor() as cursor:
         texts = cursor.from_arrow(marks if len(marks) else pa.table({"mark": roll["pupil_id"]}))
         mark = FunctionExpression("concat", ConstantExpression(secret), ColumnExpression("mark"))
         hashes = texts.select(FunctionExpression("md5_number_upper", mark)).to_arrow_table()[0]
-    return hashes.to_numpy().byteswap().reshape(-1, len(roll))
+    return {"key": hashes.to_numpy().byteswap()}
 
 
 def _unrecorded(roll: dict[str, np.ndarray], facts: dict[str, Any]) -> Integers:

@@ -26,7 +26,7 @@ _EFFECT = """year integer, estimate double, standard_error double, is_two_way bo
 _LEFT_OUT = "left_out_count integer, left_out_items varchar[]"
 
 
-@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, reference_year integer, {_LEFT_OUT}"))
+@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, reference_year integer, {_LEFT_OUT}"), portable=True)
 def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
     """Each year against the first, for the anchor pupils on `items`."""
     years = sorted(cohorts["year"].to_pylist())
@@ -43,7 +43,7 @@ def probability_trend(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) ->
     ]
 
 
-@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, other_pupil_count integer"))
+@udf(_COHORTS, _ITEMS, "integer", returns=rows(f"{_EFFECT}, other_pupil_count integer"), portable=True)
 def anchor_representativeness(cohorts: pa.Table, items: pa.Table, fewest_pupils: int) -> list[dict[str, Any]]:
     """In each year, the anchor pupils against the others, on those of `items` that both answered."""
     results = []

@@ -28,7 +28,17 @@ def pupil_scores(forms: pa.Table, items: pa.Table, population: dict[str, Any]) -
     return vars(score_pupils(*read_fitted(forms, items), read_population(population)))
 
 
-@udf(SCORES, FORMS, CELLS, MEMBERS, "struct(mean double, sd double)", "double[]", "double[]", returns=_SUMMARIES)
+@udf(
+    SCORES,
+    FORMS,
+    CELLS,
+    MEMBERS,
+    "struct(mean double, sd double)",
+    "double[]",
+    "double[]",
+    returns=_SUMMARIES,
+    portable=True,
+)
 def score_summaries(
     thetas: pa.Table,
     forms: pa.Table,

@@ -6,6 +6,7 @@ from anchorline.exports import side_files
 from anchorline.settings.load import from_json
 from anchorline.study import Study
 from anchorline.udfs.declare import rows, udf
+from anchorline.udfs.workers import limit_calls
 
 _AS_GIVEN = {
     "blanks": "varchar",
@@ -40,6 +41,15 @@ _SERIES_SETTINGS = f"""struct(
 def read_settings() -> dict[str, str]:
     study = Study.from_environment()
     return {"folder": str(study.folder), "settings": side_files.read_settings(study).model_dump_json()}
+
+
+@udf("varchar", returns="bigint")
+def share_memory(settings: str) -> int | None:
+    """DuckDB's share of any limit. A GiB is for the libraries, and half of the rest for calls of a GiB each."""
+    limit = from_json(settings).memory_limit
+    half = limit and (limit - 2**30) // 2
+    limit_calls(half and max(half // 2**30, 1))
+    return half
 
 
 @udf("varchar", "varchar", "varchar", returns=_SERIES_SETTINGS)

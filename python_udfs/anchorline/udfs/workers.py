@@ -16,6 +16,8 @@ from threadpoolctl import threadpool_limits
 from anchorline.project import code_fingerprint
 from anchorline.refusal import Refusal
 
+_call_count = _CORES = os.cpu_count() or 1
+_executor = cache(ThreadPoolExecutor)
 _SECONDS_TO_ANSWER = 30
 _OTHER_CODE = (
     "A Dask worker lacks Anchorline, or has another version of it or of its libraries. "
@@ -35,12 +37,22 @@ class _CompilationNotice(event.Listener):
         pass
 
 
-@cache
+def limit_calls(count: int | None) -> None:
+    """To this many at once, and to the cores."""
+    global _call_count
+    _call_count = min(count or _CORES, _CORES)
+
+
 def local_executor() -> Executor:
+    _prepare_threads()
+    return _executor(_call_count)
+
+
+@cache
+def _prepare_threads() -> None:
     # The kernels release the GIL, so threads fill the cores, and BLAS threads on top would only fight them.
     threadpool_limits(1, user_api="blas")
     event.register("numba:compile", _CompilationNotice())
-    return ThreadPoolExecutor(os.cpu_count())
 
 
 def run_rows(function: Callable[..., Any], rows: Sequence[Sequence[Any]], scheduler: str | None = None) -> list[Any]:
@@ -53,9 +65,13 @@ def run_rows(function: Callable[..., Any], rows: Sequence[Sequence[Any]], schedu
 
 async def _on_cluster(function: Callable[..., Any], rows: Sequence[Sequence[Any]], scheduler: str) -> list[Any]:
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise Refusal("A scheduler needs Dask. Install it with `pip install anchorline[dask]`.") from None
+
+    # Its advice is to scatter the responses first, but they would then be lost with a worker.
+    dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
 
     async def in_time(step: Awaitable[Any], lacking: str) -> Any:
         try:
