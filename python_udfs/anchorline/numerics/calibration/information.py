@@ -106,7 +106,8 @@ def _design_variance(cohort: PackedCohort, pupils: PupilGradients, sampling: Sam
     first = 0
     for number, form in enumerate(cohort.responses.forms):
         rows, factors = pupils.rows_of(form), form.weights if sampling.unit == "pupil" else np.ones(len(form.scores))
-        for gradients, *_ in pupils.expansions(number, form, PackedScores.pack(form, pupils.items), factors):
+        for batch in pupils.expansions(number, form, PackedScores.pack(form, pupils.items), factors, range(1)):
+            gradients = batch[:, 0]
             if sampling.unit == "pupil":
                 variance[np.ix_(rows, rows)] += gradients.T @ gradients
             else:
@@ -129,7 +130,7 @@ def _sparse_missing_information(cohort: PackedCohort, pupils: PupilGradients) ->
     forms = cohort.other_forms + [
         (each.number, each.form, PackedScores.pack(each.form, pupils.items)) for each in cohort.complete_forms
     ]
-    parts = [pupils.as_sparse(n, form, packed, np.sqrt(form.weights), np.s_[1:]) for n, form, packed in forms]
+    parts = [pupils.as_sparse(n, form, packed, np.sqrt(form.weights), range(1, 4)) for n, form, packed in forms]
 
     def multiply(vectors: Floats) -> Floats:
         return np.sum([terms.T @ (terms @ vectors.astype(np.float32)) for terms, _ in parts], axis=0, dtype=float)
@@ -141,7 +142,7 @@ def _sparse_variance(
     cohort: PackedCohort, pupils: PupilGradients, sampling: Sampling
 ) -> tuple[sparse.csr_array, Multiply]:
     parts = [
-        pupils.as_sparse(number, form, PackedScores.pack(form, pupils.items), form.weights, np.s_[:1])
+        pupils.as_sparse(number, form, PackedScores.pack(form, pupils.items), form.weights, range(1))
         for number, form in enumerate(cohort.responses.forms)
     ]
     gradients = sparse.vstack([terms for terms, _ in parts], format="csr")

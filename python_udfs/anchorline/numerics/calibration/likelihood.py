@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
+from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store, summed
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.design.responses import MISSING, Form, Places, Responses
@@ -20,6 +21,7 @@ from anchorline.numerics.item_models.items import Items
 _NEGLIGIBLE = 1e-10  # of one pupil's posterior, at one node
 _LARGEST_TABLE = 128  # rows; larger tables fall out of the cache
 _BATCH = 32  # pupils whose posteriors stay in the fastest cache
+_BYTES_AT_ONCE = 12  # then a product is rescaled, so that a long test's cannot underflow
 Rows = NDArray[np.uint32]
 Digits = tuple[Integers, Integers, Integers, Integers, Integers]
 
@@ -61,20 +63,25 @@ class PackedScores:
         return self.items, self.radixes, self.tops, self.first_columns, self.first_rows
 
     def tables(self, probabilities: Floats) -> Floats:
-        """(table rows, nodes), from `Items.probabilities`."""
-        return _fill_tables(probabilities, self._digits)
+        """(table rows, nodes in whole lanes), from `Items.probabilities`."""
+        return _fill_tables(padded(probabilities), self._digits)
 
     def fill_posteriors(self, pupils: slice, tables: Floats, prior: Floats, posteriors: Floats) -> None:
-        _fill_posteriors(self.rows[pupils], tables, prior, (0, len(prior)), posteriors)
+        space, width = padded(posteriors), tables.shape[1]
+        _fill_posteriors(self.rows[pupils], tables, padded(prior), 0, width, space, np.empty(len(space)))
+        if space is not posteriors:
+            posteriors[:] = space[:, : len(prior)]
 
     def add_expected_counts(
         self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats
     ) -> tuple[float, Floats]:
         """Add posterior mass to `counts` (items, scores, nodes). Returns the log-likelihood and the mass per node."""
         tables = self.tables(probabilities)
-        log_likelihood, masses, table_masses = _sum_posteriors(self.rows, tables, prior, weights, self.has_one_hump)
+        log_likelihood, masses, table_masses = _sum_posteriors(
+            self.rows, tables, padded(prior), weights, self.has_one_hump
+        )
         _fold_tables(table_masses, self._digits, counts)
-        return log_likelihood, masses
+        return log_likelihood, masses[: len(prior)]
 
 
 def in_order_of_ability(form: Form, items: Items) -> Form:
@@ -85,7 +92,9 @@ def in_order_of_ability(form: Form, items: Items) -> Form:
     if form.is_adaptive:
         given = form.by_column()
         abilities = 2 * abilities + given @ items.locations[form.items] / given.sum(axis=1).clip(1)
-    return form[np.argsort(abilities, kind="stable")]
+    # Short integers sort several times as fast.
+    steps = abilities * (2**14 / (np.abs(abilities).max(initial=0) or 1))
+    return form[np.argsort(steps.astype(np.int16), kind="stable")]
 
 
 def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
@@ -127,86 +136,75 @@ def _mean_residuals(scores: Bytes, layout: Places, mean_scores: Floats, slopes: 
 
 @kernel
 def _encode(scores: Bytes, radixes: Integers, tops: Integers, first_columns: Integers, first_rows: Integers) -> Rows:
-    rows = np.empty((len(scores), len(first_columns) - 1), np.uint32)
+    """Bytes without a score come last."""
+    rows = np.zeros((len(scores), len(first_columns) - 1), np.uint32)
     for pupil in range(len(scores)):
+        count = 0
         for byte in range(rows.shape[1]):
-            code, has_score = 0, False
-            for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
-                score = scores[pupil, column]
-                code = code * radixes[column] + min(score, tops[column] + 1)
-                has_score |= score != MISSING
-            rows[pupil, byte] = first_rows[byte] + code if has_score else 0
+            row, unit = first_rows[byte], 1
+            for column in range(np.uint64(first_columns[byte]), np.uint64(first_columns[byte + 1])):
+                row += unit * min(scores[pupil, column], tops[column] + 1)
+                unit *= radixes[column]
+            # The last row of a table may be that of missing scores alone.
+            is_blank = row == first_rows[byte + 1] - 1
+            for column in range(first_columns[byte], first_columns[byte + 1] if is_blank else 0):
+                is_blank &= scores[pupil, column] == MISSING
+            if not is_blank:
+                rows[pupil, count] = row
+                count += 1
     return rows
 
 
 @kernel
 def _fill_tables(probabilities: Floats, digits: Digits) -> Floats:
     items, radixes, tops, first_columns, first_rows = digits
-    tables, ones = np.empty((first_rows[-1], probabilities.shape[2])), np.ones(probabilities.shape[2])
-    tables[0] = 1.0
+    _, score_count, width = probabilities.shape
+    tables, ones = np.empty((first_rows[-1], width)), repeated(1.0)
+    for node in range(0, width, LANES):
+        store(tables, node, ones)
     for byte in range(len(first_rows) - 1):
-        first, filled = first_rows[byte], 1
-        tables[first] = 1.0
-        for column in range(first_columns[byte], first_columns[byte + 1]):
-            # Digit 0 comes last, since it overwrites what the others start from.
-            for digit in range(radixes[column] - 1, -1, -1):
-                factor = probabilities[items[column], digit] if digit <= tops[column] else ones
-                for code in range(filled):
-                    source, target = np.uint64(first + code), np.uint64(first + digit * filled + code)
-                    for node in range(len(factor)):
-                        tables[target, node] = tables[source, node] * factor[node]
-            filled *= radixes[column]
+        for node in range(0, width, LANES):
+            first, filled = first_rows[byte] * width + node, width
+            store(tables, first, ones)
+            for column in range(first_columns[byte], first_columns[byte + 1]):
+                # Digit 0 comes last, since it overwrites what the others start from.
+                for digit in range(radixes[column] - 1, -1, -1):
+                    place = (items[column] * score_count + digit) * width + node
+                    factor = load(probabilities, place) if digit <= tops[column] else ones
+                    for source in range(first, first + filled, width):
+                        store(tables, source + digit * filled, load(tables, source) * factor)
+                filled *= radixes[column]
     return tables
 
 
 @kernel
-def _fill_posteriors(codes: Rows, tables: Floats, prior: Floats, window: tuple[int, int], posteriors: Floats) -> Floats:
-    """Write each pupil's posterior on a window of the nodes, and return each pupil's marginal log-likelihood."""
-    # Unsigned, or checks for negative indices keep the loops from being vectorised.
-    nodes = range(np.uint64(window[0]), np.uint64(window[1]))
-    log_likelihoods, rows = np.zeros(len(codes)), np.zeros(codes.shape[1] + 8, np.uint64)
+def _fill_posteriors(
+    codes: Rows, tables: Floats, prior: Floats, first: int, last: int, posteriors: Floats, log_likelihoods: Floats
+) -> None:
+    """Write each pupil's posterior on the nodes from `first` to before `last`, and marginal log-likelihood."""
+    width = len(prior)
     for pupil in range(len(codes)):
-        count = 0
-        for byte in range(codes.shape[1]):
-            rows[count] = codes[pupil, byte]
-            count += codes[pupil, byte] != 0
-        for spare in range(8):
-            rows[count + spare] = 0  # a row of ones
-        scale = 1.0
-        # Rescaled after every eight bytes, so that a long test's product cannot underflow.
-        for at in range(0, max(count, 1), 8):
-            a, b, c, d, total = rows[at], rows[at + 1], rows[at + 2], rows[at + 3], 0.0
-            e, f, g, h = rows[at + 4], rows[at + 5], rows[at + 6], rows[at + 7]
-            for node in nodes:
-                value = tables[a, node] * tables[b, node] * tables[c, node] * tables[d, node]
-                value *= tables[e, node] * tables[f, node] * tables[g, node] * tables[h, node]
-                value *= posteriors[pupil, node] * scale if at else prior[node]
-                posteriors[pupil, node] = value
-                total += value
-            scale = 1 / total
-            log_likelihoods[pupil] += np.log(total)
-        for node in nodes:
-            posteriors[pupil, node] *= scale
-    return log_likelihoods
-
-
-@kernel
-def window_of(posteriors: Floats, window: tuple[int, int]) -> tuple[int, int]:
-    """The part of a window, from its first node to past its last, where any of these posteriors counts."""
-    first, last = window
-    while _is_negligible(posteriors, first):
-        first += 1
-    while _is_negligible(posteriors, last - 1):
-        last -= 1
-    return first, last
-
-
-@kernel
-def _is_negligible(posteriors: Floats, node: int) -> bool:
-    total = 0.0
-    for pupil in range(len(posteriors)):
-        total += posteriors[pupil, node]
-    return total < _NEGLIGIBLE
+        count, own = codes.shape[1], pupil * width
+        while count and not codes[pupil, count - 1]:
+            count -= 1
+        scale, log_likelihood, start = 1.0, 0.0, 0
+        while True:
+            totals, end, node = repeated(0.0), min(start + _BYTES_AT_ONCE, count), first
+            while node < last:
+                values = load(posteriors, own + node) * repeated(scale) if start else load(prior, node)
+                for byte in range(np.uint64(start), np.uint64(end)):
+                    values *= load(tables, codes[pupil, byte] * width + node)
+                store(posteriors, own + node, values)
+                totals += values
+                node += LANES
+            total, start = summed(totals), end
+            scale, log_likelihood = 1 / total, log_likelihood + np.log(total)
+            if end == count:
+                break
+        log_likelihoods[pupil], node = log_likelihood, first
+        while node < last:
+            store(posteriors, own + node, load(posteriors, own + node) * repeated(scale))
+            node += LANES
 
 
 @kernel
@@ -215,37 +213,49 @@ def _sum_posteriors(
 ) -> tuple[float, Floats, Floats]:
     """Each batch is tried on the nodes that the one before it needed, which pays when like pupils are together.
     A posterior that may have a second hump is looked for on all nodes."""
-    node_count = len(prior)
-    log_likelihood, masses, table_masses = 0.0, np.zeros(node_count), np.zeros(tables.shape)
-    space, own = np.empty((_BATCH, node_count)), np.empty(node_count)
-    window = all_nodes = 0 * node_count, node_count  # A literal 0 would have the kernels below compiled twice.
-    for start in range(0, len(codes), _BATCH):
+    width = len(prior)
+    log_likelihood, masses, table_masses = 0.0, np.zeros(width), np.zeros(tables.shape)
+    posteriors, log_likelihoods, sums = np.empty((_BATCH, width)), np.empty(_BATCH), np.empty(width)
+    start = low = 0 * width  # A literal 0 would have the kernel below compiled twice.
+    high = width
+    while start < len(codes):
         batch = codes[start : start + _BATCH]
-        posteriors = space[: len(batch)]
-        while True:
-            log_likelihoods = _fill_posteriors(batch, tables, prior, window, posteriors)
-            first, last = window_of(posteriors, window)
-            # A posterior with one hump has nothing beyond an edge where it has faded.
-            if (first > window[0] or first == 0) and (last < window[1] or last == node_count):
-                break
-            window = all_nodes
-        # A margin on either side, and a width that fills whole vector registers.
-        width = min((last - first + 7) // 4 * 4, node_count)
-        first = min(max((first + last - width) // 2, 0), node_count - width)
-        summed = window if has_one_hump else (first, first + width)
-        window = (first, first + width) if has_one_hump else window
-        nodes = range(np.uint64(summed[0]), np.uint64(summed[1]))
+        _fill_posteriors(batch, tables, prior, low, high, posteriors, log_likelihoods)
+        for node in range(low, high, LANES):
+            values = repeated(0.0)
+            for pupil in range(len(batch)):
+                values += load(posteriors, pupil * width + node)
+            store(sums, node, values)
+        first, last = low, high
+        while sums[first] < _NEGLIGIBLE:
+            first += 1
+        while sums[last - 1] < _NEGLIGIBLE:
+            last -= 1
+        # A posterior with one hump has nothing beyond an edge where it has faded.
+        if first == low > 0 or last == high < width:
+            low, high = 0, width
+            continue
+        # Whole lanes, that start where a register does.
+        lowest = min(first // 4 * 4, high - (last - first // 4 * 4 + LANES - 1) // LANES * LANES)
         for pupil in range(len(batch)):
-            weight = weights[start + pupil]
+            weight, count, node = weights[start + pupil], batch.shape[1], lowest
             log_likelihood += weight * log_likelihoods[pupil]
-            for node in nodes:
-                own[node] = weight * posteriors[pupil, node]
-                masses[node] += own[node]
-            for byte in range(batch.shape[1]):
-                row = np.uint64(batch[pupil, byte])
-                if row:
-                    for node in nodes:
-                        table_masses[row, node] += own[node]
+            while count and not batch[pupil, count - 1]:
+                count -= 1
+            while node < last:
+                values = load(posteriors, pupil * width + node) * repeated(weight)
+                store(masses, node, load(masses, node) + values)
+                for byte in range(count):
+                    place = batch[pupil, byte] * width + node
+                    store(table_masses, place, load(table_masses, place) + values)
+                node += LANES
+        start += _BATCH
+        if has_one_hump:
+            # With a margin on either side.
+            low = max(first - 2, 0) // 4 * 4
+            size = min((last + 2 - low + LANES - 1) // LANES * LANES, width)
+            low = min(low, width - size)
+            high = low + size
     return log_likelihood, masses, table_masses
 
 
@@ -253,17 +263,20 @@ def _sum_posteriors(
 def _fold_tables(tables: Floats, digits: Digits, counts: Floats) -> None:
     """The reverse of `_fill_tables`: peel off one digit after another."""
     items, radixes, tops, first_columns, first_rows = digits
-    missing = np.zeros(counts.shape[2])
+    width = tables.shape[1]
+    sums = np.empty(LANES)
     for byte in range(len(first_rows) - 1):
-        first, filled = first_rows[byte], first_rows[byte + 1] - first_rows[byte]
-        for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
-            filled //= radixes[column]
-            for digit in range(radixes[column]):
-                total = counts[items[column], digit] if digit <= tops[column] else missing
-                for code in range(filled):
-                    source, target = tables[first + digit * filled + code], tables[first + code]
-                    for node in range(len(total)):
-                        total[node] += source[node]
-                    if digit:
-                        for node in range(len(total)):
-                            target[node] += source[node]
+        for node in range(0, width, LANES):
+            first, filled = first_rows[byte] * width + node, (first_rows[byte + 1] - first_rows[byte]) * width
+            for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
+                filled //= radixes[column]
+                for digit in range(radixes[column]):
+                    totals = repeated(0.0)
+                    for target in range(first, first + filled, width):
+                        values = load(tables, target + digit * filled)
+                        totals += values
+                        if digit:
+                            store(tables, target, load(tables, target) + values)
+                    store(sums, 0, totals)
+                    for lane in range(min(LANES, counts.shape[2] - node) if digit <= tops[column] else 0):
+                        counts[items[column], digit, node + lane] += sums[lane]

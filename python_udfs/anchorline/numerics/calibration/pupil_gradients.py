@@ -8,13 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
-from anchorline.numerics.calibration.likelihood import PackedScores, window_of
+from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store, summed
+from anchorline.numerics.calibration.likelihood import PackedScores
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.weighted_score import CompleteForm
 from anchorline.numerics.design.responses import MISSING, Form, Places
 from anchorline.numerics.item_models.items import Items
 
 _BATCH = 256
+_NEGLIGIBLE = 1e-8  # of one pupil's posterior, at one node
 
 
 class PupilGradients:
@@ -55,34 +57,39 @@ class PupilGradients:
 
     def covariance_of_other(self, number: int, form: Form, packed: PackedScores) -> Floats:
         covariance = np.zeros((len(self.rows_of(form)),) * 2)
-        for expansion in self.expansions(number, form, packed, np.sqrt(form.weights)):
-            terms = expansion[1:].reshape(-1, len(covariance))
+        for expansion in self.expansions(number, form, packed, np.sqrt(form.weights), range(1, 4)):
+            terms = expansion.reshape(-1, len(covariance))
             covariance += terms.T @ terms
         return covariance
 
-    def expansions(self, number: int, form: Form, packed: PackedScores, factors: Floats) -> Iterator[Floats]:
-        """Batches (4, pupils, terms): each pupil's gradient, times a factor, in the polynomials of degree 0 to 3 that
-        are orthonormal under the pupil's posterior. Degree 0 is the mean; the rest carry all but 1e-4 of the
-        covariance. The terms are those of `_terms`, and then the population's. Single precision is enough."""
+    def expansions(
+        self, number: int, form: Form, packed: PackedScores, factors: Floats, degrees: range
+    ) -> Iterator[Floats]:
+        """Batches (pupils, degrees, terms): each pupil's gradient, times a factor, in the polynomials that are
+        orthonormal under the pupil's posterior. Degree 0 is the mean; 1 to 3 carry all but 1e-4 of the covariance.
+        The terms are those of `_terms`, and then the population's. Single precision is enough."""
         stratum = self.population.stratum_of(number)
-        tables, prior = packed.tables(self.probabilities), self.population.masses(self.nodes)[stratum]
-        terms, curves = self._terms(form), (self.item_scores[form.items], self.population_scores[stratum])
-        single = [each.astype(np.float32) for each in curves]
-        for first in range(0, len(form.scores), _BATCH):
-            pupils = slice(first, first + _BATCH)
+        tables, prior = packed.tables(self.probabilities), padded(self.population.masses(self.nodes)[stratum])
+        of_items, nodes, terms = self.item_scores[form.items], padded(self.nodes), self._terms(form)
+        rows = [np.zeros(len(self.nodes)), self.population_scores[stratum], of_items.reshape(-1, len(self.nodes))]
+        curves = padded(np.vstack(rows, dtype=np.float32))
+        size = max(_BATCH, len(terms[0]))  # or adding up the batches' products costs more than making them
+        for first in range(0, len(form.scores), size):
+            pupils = slice(first, first + size)
             batch = form[pupils]
-            posteriors = np.empty((len(batch.scores), len(self.nodes)))
+            posteriors = np.empty((len(batch.scores), len(nodes)))
             packed.fill_posteriors(pupils, tables, prior, posteriors)
-            window = window_of(posteriors, (0, len(self.nodes)))
-            yield _expand(batch.scores, batch.layout, *terms, factors[pupils], posteriors, window, self.nodes, *single)
+            result = np.empty((len(posteriors), len(degrees), len(terms[0]) + len(self.population_rows)), np.float32)
+            given = batch.scores, batch.layout, *terms, of_items.shape[1]
+            _expand(*given, factors[pupils], posteriors, nodes, curves, degrees.start, result)
+            yield result
 
     def as_sparse(
-        self, number: int, form: Form, packed: PackedScores, factors: Floats, degrees: slice
+        self, number: int, form: Form, packed: PackedScores, factors: Floats, degrees: range
     ) -> tuple[sparse.csr_array, Floats]:
         """The expansions with a row for each pupil and degree, and the sums of their products within each item."""
         slots, parameters = self._terms(form)
-        batches = self.expansions(number, form, packed, factors)
-        values = np.concatenate([batch[degrees].swapaxes(0, 1) for batch in batches])
+        values = np.concatenate(list(self.expansions(number, form, packed, factors, degrees)))
         items = form.items[form.layout[:, slots]]
         rows = np.empty((len(values), 1, values.shape[2]), np.int32)
         rows[:, 0, : len(slots)], rows[..., len(slots) :] = self.rows[items, parameters].clip(0), self.population_rows
@@ -124,48 +131,71 @@ def _expand(
     layout: Places,
     slots: Integers,
     parameters: Integers,
+    width: int,
     factors: Floats,
     posteriors: Floats,
-    window: tuple[int, int],
     theta: Floats,
     curves: np.ndarray,
-    population_curves: np.ndarray,
-) -> np.ndarray:
-    # Unsigned, or checks for negative indices keep the loops from being vectorised.
-    nodes = range(np.uint64(window[0]), np.uint64(window[1]))
-    first = max(min(window[0], len(theta) - (window[1] - window[0] + 7) // 8 * 8), 0)
-    whole_registers = range(np.uint64(first), np.uint64(min(first + (window[1] - first + 7) // 8 * 8, len(theta))))
-    result = np.zeros((4, len(scores), len(slots) + len(population_curves)), np.float32)
-    polynomials, weights = np.zeros((5, len(theta))), np.zeros((4, len(theta)), np.float32)
-    polynomials[0] = 1.0
+    lowest_degree: int,
+    result: np.ndarray,
+) -> None:
+    """`curves` has a row of zeros, the population's rows, and then a row for each column, score and parameter.
+    `result` has room for one degree, or for three."""
+    node_count, term_count = len(theta), result.shape[2]
+    first_curve = 1 + term_count - len(slots)
+    earlier, current, weights = np.empty(node_count), np.empty(node_count), np.zeros((3, node_count), np.float32)
+    starts = np.empty(term_count, np.int64)
+    for term in range(len(slots), term_count):
+        starts[term] = (1 + term - len(slots)) * node_count
     for pupil in range(len(scores)):
-        norm, row = 0.0, pupil % len(layout)
-        for degree in range(4):
-            centre, previous, square = 0.0, max(degree - 1, 0), 1e-100
-            for node in nodes:
-                weight = posteriors[pupil, node] * polynomials[degree, node]
-                centre += weight * polynomials[degree, node] * theta[node]
-                weights[degree, node] = weight * factors[pupil]
-            for node in nodes:
-                value = (theta[node] - centre) * polynomials[degree, node] - norm * polynomials[previous, node]
-                polynomials[degree + 1, node] = value
-                square += posteriors[pupil, node] * value * value
-            norm = np.sqrt(square)
-            for node in nodes:
-                polynomials[degree + 1, node] *= 1 / norm
-        for term in range(result.shape[2]):
-            if term >= len(slots):
-                curve = population_curves[term - len(slots)]
-            elif scores[pupil, slots[term]] != MISSING:
-                curve = curves[layout[row, slots[term]], scores[pupil, slots[term]], parameters[term]]
-            else:
-                continue
-            constant = linear = quadratic = cubic = np.float32(0)
-            for node in whole_registers:
-                constant += weights[0, node] * curve[node]
-                linear += weights[1, node] * curve[node]
-                quadratic += weights[2, node] * curve[node]
-                cubic += weights[3, node] * curve[node]
-            result[0, pupil, term], result[1, pupil, term] = constant, linear
-            result[2, pupil, term], result[3, pupil, term] = quadratic, cubic
-    return result
+        row = pupil % len(layout)
+        for term in range(len(slots)):
+            slot = np.uint64(slots[term])  # Unsigned, which spares a check for negative indices.
+            curve = first_curve + (layout[row, slot] * width + scores[pupil, slot]) * width + parameters[term]
+            starts[term] = curve * node_count * (scores[pupil, slot] != MISSING)
+        first, last = 0, node_count
+        while posteriors[pupil, first] < _NEGLIGIBLE:
+            first += 1
+        while posteriors[pupil, last - 1] < _NEGLIGIBLE:
+            last -= 1
+        size = (last - first + LANES - 1) // LANES * LANES
+        first = min(first, node_count - size)
+        own, norm = pupil * node_count, 0.0
+        nodes = range(first, first + size, LANES)
+        for node in nodes:
+            store(earlier, node, repeated(0.0))
+            store(current, node, repeated(1.0))
+        for degree in range(lowest_degree + result.shape[1]):
+            if degree:
+                # The three-term recurrence of orthonormal polynomials
+                totals = repeated(0.0)
+                for node in nodes:
+                    values = load(current, node)
+                    totals += load(posteriors, own + node) * values * values * load(theta, node)
+                shift, totals = repeated(-summed(totals)), repeated(1e-100)
+                for node in nodes:
+                    values = (load(theta, node) + shift) * load(current, node) + repeated(-norm) * load(earlier, node)
+                    store(earlier, node, values)
+                    totals += load(posteriors, own + node) * values * values
+                norm = np.sqrt(summed(totals))
+                for node in nodes:
+                    values = load(earlier, node) * repeated(1 / norm)
+                    store(earlier, node, load(current, node))
+                    store(current, node, values)
+            if degree >= lowest_degree:
+                for node in nodes:
+                    values = load(posteriors, own + node) * load(current, node) * repeated(factors[pupil])
+                    store(weights, (degree - lowest_degree) * node_count + node, values)
+        # Three degrees at once cost little more than one.
+        for term in range(term_count):
+            low = middle = high = repeated(np.float32(0))
+            node = first
+            while node < first + size:
+                curve_values = load(curves, starts[term] + node)
+                low += curve_values * load(weights, node)
+                middle += curve_values * load(weights, node_count + node)
+                high += curve_values * load(weights, 2 * node_count + node)
+                node += LANES
+            result[pupil, 0, term] = summed(low)
+            if result.shape[1] > 1:
+                result[pupil, 1, term], result[pupil, 2, term] = summed(middle), summed(high)
