@@ -32,7 +32,7 @@ def summary(cohorts, rules):
         "scale errors": np.sqrt(chain.errors.between(1, last).covariance.diagonal()),
         "item errors": item_steps(link.fit.items, chain.covariances[-1]).difficulty_errors,
         "concurrent errors": item_steps(
-            concurrent.cohort_items[0], concurrent_covariances(chain.links, concurrent)[0]
+            concurrent.cohort_items[0], next(concurrent_covariances(chain.links, concurrent))
         ).difficulty_errors,
         "displacement errors": [check.standard_error for check in link.anchor_checks.values()],
     }

@@ -7,8 +7,9 @@ inverses keep that form. A fixed test's matrices are held whole, as the first pa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, overload
 
 import numpy as np
@@ -82,6 +83,12 @@ class Matrix:
         """(blocks, size, size) on the diagonal, from (blocks, size)."""
         return np.stack([self.entries(rows[:, [place]], rows) for place in range(rows.shape[1])], axis=1)
 
+    def within(self, labels: Integers) -> Matrix:
+        """Only the entries whose row and column have the same label, of as many rows as there are labels."""
+        members = sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+        rows, columns = (members @ members.T).nonzero()
+        return Matrix.of_entries(self.entries(rows, columns), rows, columns, self.shape, whole=False)
+
     def diagonal(self) -> Floats:
         return self.near.diagonal() + np.einsum("nk,nk->n", self.left, self.right)
 
@@ -105,7 +112,8 @@ class Matrix:
         return Matrix(first + second, np.hstack([self.left, other.left]), np.hstack([self.right, other.right]))
 
     def __sub__(self, other: Matrix) -> Matrix:
-        return self + Matrix(-other.near, -other.left, other.right)
+        first, second = _alike(self, other)
+        return Matrix(first - second, np.hstack([self.left, -other.left]), np.hstack([self.right, other.right]))
 
     @overload
     def __matmul__(self, other: Matrix) -> Matrix: ...
@@ -120,14 +128,26 @@ class Matrix:
         left, right = np.hstack([self @ other.left, self.left]), np.hstack([other.right, second.T @ self.right])
         return Matrix(first @ second, left, right)
 
+    def along(self, moves: Matrix) -> Matrix:
+        """self @ moves, for moves that are held sparse. It is whole if `self` is."""
+        return Matrix.of(self.near @ moves.near, self.near @ moves.left, moves.right) if self.is_whole else self @ moves
+
+    def moved(self, moves: Matrix) -> Matrix:
+        """moves @ self, likewise."""
+        return Matrix.of(moves.near @ self.near, moves.left, self.T @ moves.right) if self.is_whole else moves @ self
+
     def __rmatmul__(self, other: Floats) -> Floats:
         return (self.T @ other.T).T
 
     def inverse(self) -> tuple[Matrix, float]:
         """Of a symmetric matrix, with its log determinant. Raises `LinAlgError` unless it is positive definite."""
         if self.is_whole:
-            factor = linalg.cho_factor(self.near)
-            return Matrix.of(linalg.cho_solve(factor, np.eye(len(self.near)))), 2 * np.log(factor[0].diagonal()).sum()
+            factor = linalg.cholesky(self.near.T)
+            log_determinant = 2 * np.log(factor.diagonal()).sum()
+            upper = linalg.lapack.dpotri(factor, overwrite_c=True)[0] if len(factor) else factor
+            inverse = upper + upper.T
+            np.fill_diagonal(inverse, upper.diagonal())
+            return Matrix.of(inverse), log_determinant
         # Woodbury's identity
         near, log_determinant = _invert_blocks(self.near)
         left = near @ self.left
@@ -135,8 +155,8 @@ class Matrix:
         roots = np.linalg.eigvals(core)
         if (roots.real <= 0).any():
             raise np.linalg.LinAlgError("not positive definite")
-        inverse = Matrix(near, -left, np.linalg.solve(core, (near @ self.right).T).T)
-        return inverse, log_determinant + np.log(np.abs(roots)).sum()
+        right = np.linalg.solve(core, (near @ self.right).T).T
+        return Matrix(near, -left, right), log_determinant + np.log(np.abs(roots)).sum()
 
     def trimmed(self, exact_rows: Sequence[int] = ()) -> Matrix:
         """A covariance matrix with only its strongest patterns."""
@@ -180,8 +200,8 @@ def column_products(first: Matrix, second: Matrix) -> Floats:
     return (first.T @ second).diagonal()
 
 
-def total(matrices: Sequence[Matrix]) -> Matrix:
-    return sum(matrices[1:], matrices[0])
+def total(matrices: Iterable[Matrix]) -> Matrix:
+    return reduce(Matrix.__add__, matrices)
 
 
 def _alike(first: Matrix, second: Matrix) -> tuple[Any, Any]:

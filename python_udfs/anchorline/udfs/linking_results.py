@@ -1,7 +1,7 @@
 """The tables that anchorline_link_scale returns. Means and SDs are in theta."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import combinations_with_replacement, zip_longest
@@ -129,13 +129,13 @@ class ResultTables:
         for cohort_id, population in zip(self._ids, concurrent.fit.populations, strict=True):
             self._add_population("concurrent", cohort_id, concurrent.fit, population)
         if concurrent.fit.has_converged:
-            covariances: Sequence[Matrix | None] = [None] * len(links)
+            covariances: Iterable[Matrix | None] = [None] * len(links)
             with suppress(np.linalg.LinAlgError):
                 covariances = concurrent_covariances(links, concurrent)
             self._add_steps("concurrent", links, concurrent.cohort_items, covariances)
 
     def _add_steps(
-        self, method: str, links: Sequence[Link], values: Sequence[Items], covariances: Sequence[Matrix | None]
+        self, method: str, links: Sequence[Link], values: Sequence[Items], covariances: Iterable[Matrix | None]
     ) -> None:
         """Each calibration of an item, under the first cohort that uses it."""
         seen: set[BankedItem] = set()

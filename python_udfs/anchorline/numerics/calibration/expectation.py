@@ -10,7 +10,7 @@ from anchorline.numerics.arrays import Floats
 from anchorline.numerics.calibration.likelihood import PackedScores, in_order_of_ability, posterior_means
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.weighted_score import CompleteForm, has_weighted_score
+from anchorline.numerics.calibration.weighted_score import CompleteForm, GridTerms, has_weighted_score
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
 
@@ -46,9 +46,9 @@ class Expectation:
     log_likelihood: float
     item_gradient: Floats  # as `Items.parameters`
     item_information: Floats  # (items, parameters, parameters), as if abilities were known
+    item_curvature: Floats  # likewise, but as observed, and so not always positive definite
     nodes: Floats
     masses: Floats  # (forms, nodes) summed posteriors
-    counts: Floats  # (items, scores, nodes) likewise
 
     def population_gradient(self, population: Population) -> Floats:
         """Of any population that has the same distribution as the one that gave the posteriors."""
@@ -75,28 +75,35 @@ def expect(cohort: PackedCohort, items: Items, population: Population) -> Expect
             log_likelihood += part
         gradient += np.einsum("isq,ispq->ip", counts, items.parameter_scores(probabilities, nodes))
 
-    for complete in cohort.complete_forms:
-        grid = complete.grid(items, probabilities, nodes, population)
-        form_masses, chosen, observed = grid.weights @ grid.posteriors, complete.form.items, complete.score_weights
-        log_likelihood += grid.log_likelihood
-        masses[complete.number] += form_masses
+    if cohort.complete_forms:
+        terms = GridTerms(items, probabilities, nodes, population)
+        exposures, theta_totals = np.zeros((len(items), len(nodes))), np.zeros(len(items))
+        for complete in cohort.complete_forms:
+            grid, chosen = complete.grid(terms), complete.form.items
+            form_masses, observed = grid.weights @ grid.posteriors, complete.form.score_totals[:, 1:, 1]
+            log_likelihood += grid.log_likelihood
+            masses[complete.number] += form_masses
+            exposures[chosen] += form_masses
+            theta_totals[chosen] += grid.theta_totals
+            gradient[chosen, 1 : 1 + observed.shape[1]] += observed
         # These items' information needs only the total over scores, so expected counts can stand in.
-        expected = probabilities[chosen] * form_masses
-        counts[chosen] += expected
-        residuals = -expected.sum(axis=2)
-        residuals[:, : observed.shape[1]] += observed
-        residuals[:, 0] = grid.theta_totals - expected @ nodes @ np.arange(expected.shape[1])
-        gradient[chosen] += residuals
+        expected = probabilities * exposures[:, None]
+        counts += expected
+        gradient[:, 1:] -= expected[:, 1:].sum(axis=2)
+        gradient[:, 0] += theta_totals - expected @ nodes @ np.arange(expected.shape[1])
 
     information = items.complete_information(probabilities, nodes, counts, for_step=True)
-    return Expectation(log_likelihood, gradient * items.has_parameter, information, nodes, masses, counts)
+    curvature = information
+    if not items.is_log_concave.all():
+        curvature = items.complete_information(probabilities, nodes, counts, for_step=False)
+    return Expectation(log_likelihood, gradient * items.has_parameter, information, curvature, nodes, masses)
 
 
 def spread_of_posterior_means(cohort: PackedCohort, items: Items, population: Population) -> Population:
     """The weighted mean and SD of pupils' EAP scores, under one population for all forms."""
     nodes = choose_nodes(cohort.responses, items, population)
-    probabilities = items.probabilities(nodes)
-    grids = [form.grid(items, probabilities, nodes, population) for form in cohort.complete_forms]
+    terms = GridTerms(items, items.probabilities(nodes), nodes, population)
+    grids = (form.grid(terms) for form in cohort.complete_forms)
     parts = [(grid.posteriors @ nodes, grid.weights) for grid in grids]
     parts += [(posterior_means(Responses((f,)), items, population), f.weights) for _, f, _ in cohort.other_forms]
     scores, weights = np.hstack(parts)

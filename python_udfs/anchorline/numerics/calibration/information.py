@@ -31,8 +31,20 @@ class Information:
     gradient_variance: Matrix
     gradient: Floats
 
+    @property
+    def is_simple(self) -> bool:
+        """The information is the variance of the gradient."""
+        return self.gradient_variance is self.observed
+
     def keeping(self, rows: Integers) -> Information:
-        return Information(self.observed[rows, rows], self.gradient_variance[rows, rows], self.gradient[rows])
+        observed = self.observed[rows, rows]
+        variance = observed if self.is_simple else self.gradient_variance[rows, rows]
+        return Information(observed, variance, self.gradient[rows])
+
+    def for_steps(self) -> Information:
+        """In little room: enough to guide a fit, but not to give its errors."""
+        observed = Matrix.of(self.observed.near.astype(np.float32)) if self.observed.is_whole else self.observed
+        return Information(observed, observed, self.gradient)
 
 
 def gradient_vector(items: Items, population: Population, expectation: Expectation, has_prior: Flags) -> Floats:
@@ -53,8 +65,8 @@ def measure_information(
     pupils, whole = PupilGradients(items, population, expectation.nodes), not cohort.responses.is_adaptive
     precisions = items.prior(has_prior)[2][..., None] * np.eye(items.parameters.shape[1])
     prior = _block_diagonal(pupils, precisions, np.diag(population.prior_precisions), whole)
-    of_items = items.complete_information(pupils.probabilities, pupils.nodes, expectation.counts, for_step=False)
-    complete = _block_diagonal(pupils, of_items, _population_information(population, expectation), whole)
+    of_population = _population_information(population, expectation)
+    complete = _block_diagonal(pupils, expectation.item_curvature, of_population, whole)
     if whole:
         observed = complete - _missing_information(cohort, pupils) + prior
         variance = observed if sampling.is_simple else _design_variance(cohort, pupils, sampling) + prior

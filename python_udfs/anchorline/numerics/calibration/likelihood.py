@@ -94,7 +94,7 @@ def in_order_of_ability(form: Form, items: Items) -> Form:
         abilities = 2 * abilities + given @ items.locations[form.items] / given.sum(axis=1).clip(1)
     # Short integers sort several times as fast.
     steps = abilities * (2**14 / (np.abs(abilities).max(initial=0) or 1))
-    return form[np.argsort(steps.astype(np.int16), kind="stable")]
+    return form.in_order(np.argsort(steps.astype(np.int16), kind="stable"))
 
 
 def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:

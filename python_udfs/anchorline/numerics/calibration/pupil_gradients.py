@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,7 @@ from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store, summed
 from anchorline.numerics.calibration.likelihood import PackedScores
 from anchorline.numerics.calibration.populations import Population
-from anchorline.numerics.calibration.weighted_score import CompleteForm
+from anchorline.numerics.calibration.weighted_score import CompleteForm, GridTerms
 from anchorline.numerics.design.responses import MISSING, Form, Places
 from anchorline.numerics.item_models.items import Items
 
@@ -31,6 +32,10 @@ class PupilGradients:
         self.item_scores = items.parameter_scores(self.probabilities, nodes)
         self.population_scores = population.log_derivatives(nodes)
 
+    @cached_property
+    def _grid_terms(self) -> GridTerms:
+        return GridTerms(self.items, self.probabilities, self.nodes, self.population)
+
     def rows_of(self, form: Form) -> Integers:
         rows = self.rows[form.items]
         return np.r_[rows[rows >= 0], self.population_rows]
@@ -44,7 +49,7 @@ class PupilGradients:
         curves = np.vstack([curves[present], self.population_scores[self.population.stratum_of(complete.number)]])
         slopes = np.flatnonzero(np.nonzero(present)[1] == 0)
 
-        grid = complete.grid(self.items, self.probabilities, self.nodes, self.population)
+        grid = complete.grid(self._grid_terms)
         centred = grid.posteriors * (self.nodes - (grid.posteriors @ self.nodes)[:, None])
         products, spread = complete.score_products(grid, centred @ self.nodes)
         node_covariance = np.diag(grid.weights @ grid.posteriors) - grid.posteriors.T * grid.weights @ grid.posteriors

@@ -3,6 +3,7 @@
 import numpy as np
 
 from anchorline.numerics.arrays import Floats
+from anchorline.numerics.calibration.lanes import LANES
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.design.responses import Responses
 from anchorline.numerics.item_models.items import Items
@@ -19,6 +20,6 @@ def choose_nodes(responses: Responses, items: Items, population: Population) -> 
     # Snapped, so that the grid stands still while a fit takes its last small steps.
     spacing = 2 ** (np.floor(8 * np.log2(max(spacing, (highest - lowest) / _MOST_NODES))) / 8)
     lowest, highest = lowest // spacing, highest // spacing + 1
-    # A count that fills whole vector registers is quicker than a slightly smaller one.
-    spare = -(highest + 1 - lowest) % 8
+    # Kernels take whole lanes of nodes.
+    spare = -(highest + 1 - lowest) % LANES
     return spacing * np.arange(lowest - spare // 2, highest + 1 + spare - spare // 2)

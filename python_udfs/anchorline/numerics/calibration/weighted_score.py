@@ -6,22 +6,37 @@ fine grid of S, and a pupil costs a table look-up for each byte of packed scores
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
+from anchorline.numerics.calibration.lanes import LANES, load, repeated, store, summed
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.design.responses import Form
 from anchorline.numerics.item_models.items import Items
 
 _GRID_STEP = 0.1  # of S, times the population's SD: interpolation is then exact to about 1e-7
+_SHORT_TEST = 12  # items; a longer one has narrower posteriors, and as exact a result from longer steps
+_MOST_WIDENING = 2.5
 _BATCH = 1024
 
 
 def has_weighted_score(form: Form, items: Items) -> bool:
     """For those who answered the whole form."""
     return len(form.items) > 0 and not form.is_adaptive and bool(items.has_weighted_score[form.items].all())
+
+
+class GridTerms:
+    """What all forms share. log(prior x likelihood) = S x theta + the pupil's intercepts + these terms."""
+
+    def __init__(self, items: Items, probabilities: Floats, nodes: Floats, population: Population) -> None:
+        self.parameters, self.nodes, self.population = items.parameters, nodes, population
+        lowest = items.uses_score.argmax(axis=1)
+        self.of_items = np.log(probabilities[np.arange(len(items)), lowest] + 1e-300)
+        self.of_items -= np.outer(items.slopes * lowest, nodes)
+        self.log_masses = population.log_densities(nodes) + np.log(nodes[1] - nodes[0])
 
 
 @dataclass(frozen=True)
@@ -50,75 +65,81 @@ class CompleteForm:
         columns, values = np.array(bits + [(0, 0)] * (-len(bits) % 8)).T.copy()
         return cls(number, form, columns, values, _encode(form.scores, columns, values))
 
-    @property
-    def score_weights(self) -> Floats:
-        """(columns, scores)"""
-        return self.form.score_totals[..., 1]
-
-    def grid(self, items: Items, probabilities: Floats, nodes: Floats, population: Population) -> ScoreGrid:
-        chosen = self.form.items
-        parameters, lowest = items.parameters[chosen], items.uses_score[chosen].argmax(axis=1)
-        log_masses = population.log_densities(nodes)[population.stratum_of(self.number)] + np.log(nodes[1] - nodes[0])
-        # log(prior x likelihood) = S x theta + the pupil's intercepts + these terms
-        node_terms = np.log(probabilities[chosen, lowest] + 1e-300).sum(axis=0) + log_masses
-        node_terms -= parameters[:, 0] @ lowest * nodes
-        intercepts = np.vdot(self.score_weights[:, 1:], parameters[:, 1 : self.score_weights.shape[1]])
-
-        step = _GRID_STEP / population.sd
-        bit_steps = parameters[self.bit_columns, 0] * self.bit_values / step
-        first = np.floor(bit_steps.clip(max=0).sum()) - 2
-        size = int(bit_steps.clip(min=0).sum() - first) + 4
-        posteriors, log_marginals = _grid_posteriors(node_terms, nodes * step, first, size)
-        places, weights, bit_totals = _spread_pupils(
-            self.codes, self.form.weights, bit_steps, first, posteriors @ nodes
-        )
+    def grid(self, terms: GridTerms) -> ScoreGrid:
+        chosen, nodes, population = self.form.items, terms.nodes, terms.population
+        node_terms = terms.of_items[chosen].sum(axis=0) + terms.log_masses[population.stratum_of(self.number)]
+        widening = min(max(len(chosen) / _SHORT_TEST, 1) ** 0.5, _MOST_WIDENING) if population.is_normal else 1
+        step = _GRID_STEP * widening / population.sd
+        bit_steps = terms.parameters[chosen[self.bit_columns], 0] * self.bit_values / step
+        length, lowest = np.abs(bit_steps).sum(), np.minimum(bit_steps, 0).sum()
+        first = float(math.floor(lowest) - 2)
+        size = int(length + lowest - first) + 4
+        posteriors, (log_marginals, means) = np.empty((size, len(nodes))), np.empty((2, size))
+        _grid_posteriors(node_terms, nodes, step, np.exp(step * nodes), first, posteriors, log_marginals, means)
+        places, weights, bit_totals = _spread_pupils(self.codes, self.form.weights, bit_steps, first, means)
         theta_totals = np.bincount(self.bit_columns, bit_totals * self.bit_values).astype(float)
+        observed = self.form.score_totals[:, 1:, 1]
+        intercepts = np.vdot(observed, terms.parameters[chosen, 1 : 1 + observed.shape[1]])
         return ScoreGrid(posteriors, weights, places, theta_totals, float(weights @ log_marginals + intercepts))
 
     def score_products(self, grid: ScoreGrid, variances: Floats) -> tuple[Floats, Floats]:
         """Sums over pupils of weight x variance x score x score (columns, columns), with `variances` given on the
         grid, and of weight x score spread over the grid (grid, columns)."""
-        return _score_products(self.form.scores, self.form.weights, grid.places, variances)
+        count = len(self.form.items)
+        products, spread = np.zeros((count, count)), np.zeros((len(variances), count))
+        for first in range(0, len(grid.places), _BATCH):
+            batch = self.form[first : first + _BATCH]
+            scaled = np.empty(batch.scores.shape)
+            _spread_scores(batch.scores, batch.weights, grid.places[first:], variances, spread, scaled)
+            products += scaled.T @ scaled
+        return products, spread
 
 
 @kernel
 def _encode(scores: Bytes, bit_columns: Integers, bit_values: Integers) -> Bytes:
     codes = np.empty((len(scores), len(bit_columns) // 8), np.uint8)
-    for byte in range(codes.shape[1]):
-        columns, values = bit_columns[8 * byte :].astype(np.uint32), bit_values[8 * byte :].copy()
-        for pupil in range(len(scores)):
+    for pupil in range(len(scores)):
+        for byte in range(codes.shape[1]):
             code = 0
             for bit in range(8):
-                code |= (scores[pupil, columns[bit]] & values[bit] != 0) << bit
+                place = np.uint64(8 * byte + bit)
+                code |= (scores[pupil, np.uint64(bit_columns[place])] & bit_values[place] != 0) << bit
             codes[pupil, byte] = code
     return codes
 
 
 @kernel
-def _grid_posteriors(node_terms: Floats, node_rates: Floats, first: float, size: int) -> tuple[Floats, Floats]:
-    node_count = len(node_terms)
-    posteriors, log_marginals = np.empty((size, node_count)), np.empty(size)
-    growth = np.exp(node_rates)
-    for row in range(size):
+def _grid_posteriors(
+    node_terms: Floats,
+    nodes: Floats,
+    step: float,
+    growth: Floats,
+    first: float,
+    posteriors: Floats,
+    log_marginals: Floats,
+    means: Floats,
+) -> None:
+    """The nodes fill whole lanes."""
+    width, current, offset = len(nodes), np.empty(len(nodes)), 0.0
+    for row in range(len(posteriors)):
         # A row is the one before it times `growth`; starting afresh now and then revives nodes that underflowed.
-        if row % 64:
-            offset = log_marginals[row - 1]
-            for node in range(node_count):
-                posteriors[row, node] = posteriors[row - 1, node] * growth[node]
-        else:
+        if row % 32 == 0:
             offset = -np.inf
-            for node in range(node_count):
-                offset = max(offset, node_terms[node] + (first + row) * node_rates[node])
-            for node in range(node_count):
-                exponent = node_terms[node] + (first + row) * node_rates[node] - offset
-                posteriors[row, node] = np.exp(exponent) if exponent > -200 else 0.0
-        total = 0.0
-        for node in range(node_count):
-            total += posteriors[row, node]
-        for node in range(node_count):
-            posteriors[row, node] *= 1 / total
-        log_marginals[row] = offset + np.log(total)
-    return posteriors, log_marginals
+            for node in range(width):
+                current[node] = node_terms[node] + (first + row) * step * nodes[node]
+                offset = max(offset, current[node])
+            for node in range(width):
+                current[node] = np.exp(current[node] - offset) if current[node] - offset > -200 else 0.0
+        totals = moments = repeated(0.0)
+        for node in range(0, width, LANES):
+            totals += load(current, node)
+            moments += load(current, node) * load(nodes, node)
+        scale, offset = 1 / summed(totals), offset + np.log(summed(totals))
+        log_marginals[row], means[row] = offset, summed(moments) * scale
+        for node in range(0, width, LANES):
+            values = load(current, node) * repeated(scale)
+            store(posteriors, row * width + node, values)
+            store(current, node, values * load(growth, node))
 
 
 @kernel
@@ -165,25 +186,17 @@ def _spread_pupils(
 
 
 @kernel
-def _score_products(scores: Bytes, weights: Floats, places: Floats, variances: Floats) -> tuple[Floats, Floats]:
-    column_count = scores.shape[1]
-    products, spread = np.zeros((column_count, column_count)), np.zeros((len(variances), column_count))
-    scaled = np.empty((_BATCH, column_count))
-    for first in range(0, len(scores), _BATCH):
-        count = min(_BATCH, len(scores) - first)
-        for pupil in range(count):
-            weight, values = weights[first + pupil], scaled[pupil]
-            for column in range(column_count):
-                values[column] = scores[first + pupil, column]
-            lagrange = _cubic(places[first + pupil])
-            variance = 0.0
-            for offset, share in enumerate(lagrange[1:]):
-                target = spread[lagrange[0] + offset]
-                variance += share * variances[lagrange[0] + offset]
-                for column in range(column_count):
-                    target[column] += weight * share * values[column]
-            root = np.sqrt(max(weight * variance, 0.0))
-            for column in range(column_count):
-                values[column] *= root
-        products += scaled[:count].T @ scaled[:count]
-    return products, spread
+def _spread_scores(
+    scores: Bytes, weights: Floats, places: Floats, variances: Floats, spread: Floats, scaled: Floats
+) -> None:
+    """Adds to `spread`, and writes each score times the root of weight x variance."""
+    for pupil in range(len(scores)):
+        row, a, b, c, d = _cubic(places[pupil])
+        variance = a * variances[row] + b * variances[row + 1] + c * variances[row + 2] + d * variances[row + 3]
+        root = np.sqrt(max(weights[pupil] * variance, 0.0))
+        for column in range(scores.shape[1]):
+            scaled[pupil, column] = root * scores[pupil, column]
+        for offset, share in enumerate((a, b, c, d)):
+            target, part = np.uint64(row + offset), weights[pupil] * share
+            for column in range(scores.shape[1]):
+                spread[target, column] += part * scores[pupil, column]

@@ -77,6 +77,12 @@ class Form:
         places = None if self.places is None else _rows(self.places, pupils)
         return Form(self.items, _rows(self.scores, pupils), _rows(self.weights, pupils), places)
 
+    def in_order(self, order: Integers) -> Form:
+        """The same pupils, whose totals need not be counted again."""
+        ordered = self[order]
+        vars(ordered)["score_totals"] = self.score_totals
+        return ordered
+
     def of_pupils(self, chosen: Flags) -> Form:
         return self if chosen.all() else self[np.flatnonzero(chosen)]
 
@@ -112,7 +118,7 @@ class Responses:
 
     @property
     def pupil_count(self) -> int:
-        return len(self.weights)
+        return sum(len(form.scores) for form in self.forms)
 
     @property
     def form_sizes(self) -> Integers:

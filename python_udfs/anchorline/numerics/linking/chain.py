@@ -19,7 +19,7 @@ from anchorline.numerics.matrices import Matrix
 @dataclass(frozen=True)
 class Chain:
     links: list[Link]  # up to the cohort that failed, if one did
-    covariances: list[Matrix]  # of each link's item parameters, in the rows of its information
+    covariances: list[Matrix]  # within each of a link's items, in the rows of its information
     errors: ChainErrors
     failure: LinkFailure | None
 
@@ -52,7 +52,6 @@ def calibrate_chain(cohorts: Sequence[Cohort], rules: Rules, imported: Sequence[
             link = link_or_hold(usual, cohort, bank, own_rules, item_model) if imported and item_model else usual()
         except LinkFailure as failure:
             return Chain(links, covariances, errors, failure)
-        links.append(link)
         item_model = item_model or Choice(link.choices["item_model"].choice, "base year")
         testlets = [rules.testlets.get(item.number, item.number) for item in link.items]
         needed_later = {item for item, last in last_uses.items() if last > place}
@@ -63,6 +62,8 @@ def calibrate_chain(cohorts: Sequence[Cohort], rules: Rules, imported: Sequence[
             if check.freed_because == "drift":
                 errors.add_freed(check.displacement, check.standard_error, largest_z)
         banks[cohort.lineage] |= {item.number: item for item in link.items}
+        link = replace(link, linear=link.linear.for_cross_checks())
+        links.append(link)
     return Chain(links, covariances, errors, None)
 
 

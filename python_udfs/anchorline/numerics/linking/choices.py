@@ -221,7 +221,7 @@ def _gains(richer: Scaling, simpler: Scaling) -> tuple[float, float]:
 
     def simplicity(scaling: Scaling) -> float:
         precisions = scaling.items.prior(~scaling.is_held)[2][scaling.items.is_guessing & ~scaling.is_held[:, None]]
-        return np.log(precisions).sum() - scaling.linear.log_determinant
+        return np.log(precisions).sum() - scaling.linear.from_gradient.log_determinant
 
     return _gain_in_fit(richer.fit, simpler), simplicity(richer) - simplicity(simpler)
 

@@ -1,6 +1,6 @@
 """All cohorts in one model (Bock and Zimowski 1997), with the official chain's items and drift decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,14 +38,14 @@ def calibrate_concurrently(links: Sequence[Link]) -> Concurrent:
     return Concurrent(fit, groups, is_free)
 
 
-def concurrent_covariances(links: Sequence[Link], concurrent: Concurrent) -> list[Matrix]:
+def concurrent_covariances(links: Sequence[Link], concurrent: Concurrent) -> Iterator[Matrix]:
     """For each cohort, in the rows of its information. Raises `LinAlgError` when the model is not identified."""
     fit = concurrent.fit
     # An item's prior counts once, in the cohort that first used it.
-    informations = [
+    informations = (
         measure_information(link.packed, items, population, expectation, link.cohort.sampling, ~link.is_held)
         for link, items, population, expectation in zip(
             links, concurrent.cohort_items, fit.populations, fit.expectations, strict=True
         )
-    ]
+    )
     return JointInformation(concurrent.groups, informations, fit.items, concurrent.is_free).covariances()

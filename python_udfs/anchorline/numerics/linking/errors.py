@@ -74,12 +74,13 @@ class ChainErrors:
         needed_later: Collection[int],
         sampling_df: float,
     ) -> Matrix:
-        """Returns the covariance of the cohort's item parameters from noise alone, in the rows of `linear`."""
+        """Returns the covariance within each of the cohort's items from noise alone, in the rows of `linear`."""
         held_items = [items[item] for item in np.unique(linear.row_items[linear.held])]
         held_rows, of_held = self._rows(held_items), self.of_held(held_items)
         numbers = {testlet: number for number, testlet in enumerate(dict.fromkeys(testlets))}
-        columns, whole = np.array([numbers[testlet] for testlet in testlets]), linear.harder.is_whole
-        wander = linear.harder @ Matrix.of_entries(1, np.arange(len(items)), columns, (len(items), len(numbers)), whole)
+        columns = np.array([numbers[testlet] for testlet in testlets])
+        members = Matrix.of_entries(1, np.arange(len(items)), columns, (len(items), len(numbers)), whole=False)
+        wander = linear.harder.along(members)
         self._observe_wander(
             linear, held_items, of_held, wander[linear.held, :][:, np.unique(columns[_is_held(linear)])]
         )
@@ -87,13 +88,12 @@ class ChainErrors:
         # Two more rows, for the scale error, take the place of the population's.
         population = fit.populations[0]
         to_errors, sampling = _to_errors(linear, population)
-        from_held = to_errors @ linear.from_held
-        from_gradient = (to_errors @ linear.from_gradient).plus_product(*sampling)
-        from_wander = to_errors @ wander - from_held @ wander[linear.held, :]
-        own_noise = from_gradient @ linear.information.gradient_variance @ from_gradient.T
-        carried = [from_held @ covariance @ from_held.T for covariance in of_held]
-        covariances = [carried[0] + own_noise, carried[1] + from_wander @ from_wander.T]
-        biases = from_held @ self._biases[held_rows] + _attenuation(fit.items, linear, own_noise)
+        from_held = linear.from_held.moved(to_errors)
+        from_wander = wander.moved(to_errors) - from_held @ wander[linear.held, :]
+        covariances = [_own_noise(linear, to_errors, *sampling), from_wander @ from_wander.T]
+        biases = from_held @ self._biases[held_rows] + _attenuation(fit.items, linear, covariances[0])
+        for kind, covariance in enumerate(of_held):
+            covariances[kind] += from_held @ covariance @ from_held.T
         is_plain = population.is_normal and not fit.items.is_guessing.any()
         self._bends.append(np.zeros((3, 0, 0)) if is_plain else _bends(linear, covariances, sets_scale=not held_items))
 
@@ -106,7 +106,7 @@ class ChainErrors:
         self._covariances = [covariance[kept, kept] for covariance in self._covariances]
         self._append([owners[row] for row in new], cross, [own[new, new] for own in covariances], biases[new])
         self._cohorts.append((population, self._wander, sampling_df))
-        return covariances[0]
+        return covariances[0].within(linear.row_items)
 
     def bend(self, cohort: int) -> Floats:
         """Two covariances of the cohort's population, with a shape, but for the part that is a shift and a stretch:
@@ -169,11 +169,11 @@ class ChainErrors:
         scale_rows = [row for row, owner in enumerate(self._owners) if isinstance(owner, int)]
         for kind, earlier in enumerate(self._covariances):
             blocks = (earlier, old, old), (cross[kind], new, old), (cross[kind].T, old, new), (own[kind], new, new)
-            self._covariances[kind] = total([m.placed(r, c, (size, size)) for m, r, c in blocks]).trimmed(scale_rows)
+            self._covariances[kind] = total(m.placed(r, c, (size, size)) for m, r, c in blocks).trimmed(scale_rows)
 
 
 def _is_held(linear: LinearFit) -> Flags:
-    return np.isin(np.arange(linear.harder.shape[1]), linear.row_items[linear.held])
+    return np.isin(np.arange(linear.row_items[-1] + 1), linear.row_items[linear.held])
 
 
 def _to_errors(linear: LinearFit, population: Population) -> tuple[Matrix, tuple[Floats, Floats]]:
@@ -184,8 +184,17 @@ def _to_errors(linear: LinearFit, population: Population) -> tuple[Matrix, tuple
     to_scale[-2:] = [[1, -population.mean / population.sd], [0, 1 / population.sd]]
     moments[rows[:2]] = np.eye(2)
     sampling[rows] = np.linalg.inv(linear.information.observed[rows, rows].array())[:, :2]
-    same = Matrix.of_entries(1, np.arange(count), np.arange(count), (count + 2, size), linear.harder.is_whole)
+    same = Matrix.of_entries(1, np.arange(count), np.arange(count), (count + 2, size), whole=False)
     return same.plus_product(to_scale, moments), (-to_scale, sampling)
+
+
+def _own_noise(linear: LinearFit, to_errors: Matrix, left: Floats, right: Floats) -> Matrix:
+    """The covariance of (to_errors @ from_gradient + left @ right.T) @ gradient."""
+    information, inverse = linear.information, linear.from_gradient
+    noise = inverse.matrix if information.is_simple else inverse.around(information.gradient_variance)
+    pulls = information.gradient_variance @ right
+    cross = to_errors @ (inverse @ pulls) + left @ (right.T @ pulls) / 2
+    return noise.moved(to_errors).along(to_errors.T).plus_product(np.hstack([cross, left]), np.hstack([left, cross]))
 
 
 def _bends(linear: LinearFit, covariances: list[Matrix], sets_scale: bool) -> Floats:
@@ -197,7 +206,7 @@ def _bends(linear: LinearFit, covariances: list[Matrix], sets_scale: bool) -> Fl
     own *= len(linear.population_rows) == len(own)
     bends = np.array([*(from_items @ covariance[:count, :count] @ from_items.T for covariance in covariances), own])
     # Items that were fitted to a normal population take up some of the chance in the sample's shape.
-    cross = from_items @ linear.from_gradient[:count, :] @ information.gradient_variance[:, count:].array() @ inverse
+    cross = from_items @ (linear.from_gradient @ information.gradient_variance[:, count:].array())[:count] @ inverse
     bends[0] += cross + cross.T
     bends[:, :2, :2] = 0
     bends[2, :2] = bends[2, :, :2] = 0

@@ -30,22 +30,28 @@ def _step_along_chain(links: Sequence[Link]) -> dict[int, Floats]:
     anchors = sorted({link.items[place].number for link in links for place in np.flatnonzero(link.is_held)})
     rows: dict[BankedItem, Integers] = {}
     size = 0
-    for item in dict.fromkeys(item for link in links for item in link.items):
+    for item in dict.fromkeys(link.items[place] for link in links for place in np.flatnonzero(link.is_held)):
         rows[item] = size + np.arange(item.values.has_parameter.sum())
         size += len(rows[item])
     whole, columns = all(link.linear.from_held.is_whole for link in links), np.arange(len(anchors))
-    moves = Matrix.zeros((size, len(anchors)), whole)  # of the banked parameters
+    moves = Matrix.zeros((size, len(anchors)), whole)  # of the parameters that are ever held
     means = []
     for link in links:
-        linear, places = link.linear, np.concatenate([rows[item] for item in link.items])
+        linear = link.linear
+        places, first_rows = (
+            np.full(len(linear.row_items), -1),
+            np.searchsorted(linear.row_items, range(len(link.items))),
+        )
+        for item, first in zip(link.items, first_rows, strict=True):
+            if item in rows:
+                places[first : first + len(rows[item])] = rows[item]
         held_moves = moves[places[linear.held], :]
         if len(linear.held):
             own_columns = np.searchsorted(anchors, [item.number for item in link.items])
             held_moves += _own_steps(link, held_moves, own_columns[link.is_held])
-        all_moves, new = linear.from_held @ held_moves, np.setdiff1d(np.arange(len(places)), linear.held)
-        if len(new):
-            moves += all_moves[new, :].placed(places[new], columns, moves.shape)
-        means.append(link.population.mean + all_moves[linear.population_rows[:1], :].array()[0])
+        if len(new := np.setdiff1d(np.flatnonzero(places >= 0), linear.held)):
+            moves += (linear.from_held[new, :] @ held_moves).placed(places[new], columns, moves.shape)
+        means.append(link.population.mean + (linear.from_held[linear.population_rows[:1], :] @ held_moves).array()[0])
     return dict(zip(anchors, np.transpose(means), strict=True))
 
 

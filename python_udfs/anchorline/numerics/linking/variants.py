@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from anchorline.numerics.calibration.expectation import PackedCohort
-from anchorline.numerics.calibration.fit import Fit, calibrate, calibrate_cohort
+from anchorline.numerics.calibration.fit import TOLERANCE, Fit, calibrate, calibrate_cohort
 from anchorline.numerics.calibration.objective import Group
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.item_models.items import Items
@@ -14,6 +14,8 @@ from anchorline.numerics.linking.inputs import BankedItem, Rules
 from anchorline.numerics.linking.joint import calibrate_again
 from anchorline.numerics.linking.link import Link
 from anchorline.numerics.linking.scaling import starting_items
+
+_TOLERANCE_PER_PUPIL = 2e-10
 
 
 def fixed_population(links: Sequence[Link]) -> list[Fit]:
@@ -49,7 +51,7 @@ def textbook(links: Sequence[Link], rules: Rules) -> list[Fit]:
             new = starting_items(responses, ~link.is_held, replace(rules, item_model="2pl"), population)
             items = items.replacing(~link.is_held, new)
             packed = PackedCohort.pack(responses, items)
-        fits.append(calibrate_cohort(packed, items, ~link.is_held, population, not link.sets_scale))
+        fits.append(calibrate_cohort(packed, items, ~link.is_held, population, not link.sets_scale, _tolerance(link)))
         values |= _banked(link, fits[-1])
     return fits
 
@@ -66,11 +68,17 @@ def _refit(links: Sequence[Link], freed: Sequence[Collection[int]], is_populatio
             link.packed, np.arange(len(items)), link.population if is_population_free else Population(), is_free
         )
         if is_population_free:
-            fit = calibrate_again([group], [link.linear.information], items, ~is_held)
+            fit = calibrate_again([group], [link.linear.information], items, ~is_held, _tolerance(link))
         else:
-            fit = calibrate([group], items, ~is_held)  # too far from the official fit for its information to help
+            # Too far from the official fit for its information to help
+            fit = calibrate([group], items, ~is_held, tolerance=_tolerance(link))
         values |= _banked(link, fit)
         yield fit
+
+
+def _tolerance(link: Link) -> float:
+    """Only the mean and SD of these fits are used, and a large cohort's small errors need not be split as finely."""
+    return max(TOLERANCE, _TOLERANCE_PER_PUPIL * link.cohort.responses.pupil_count)
 
 
 def _current(link: Link, values: dict[BankedItem, Items]) -> Items:
