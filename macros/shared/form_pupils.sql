@@ -3,11 +3,14 @@
     the plugin.
 #}
 {% macro stored_pupils(cohorts, column, finder) -%}
-    select input_key, position, unnest(pupil)
-    from (
-        select input_key, position, anchorline_{{ finder }}({{ column }}, position) as pupil
-        from (select input_key, {{ column }}, unnest(range(pupil_count))::integer as position from {{ cohorts }})
+    -- A few at a time, so that a vector of rows is worth a call and still fits in memory.
+    with batches as (
+        select input_key, {{ column }}, range(first, least(first + 16, pupil_count))::integer[] as positions
+        from (select input_key, {{ column }}, pupil_count, unnest(range(0, pupil_count, 16)) as first from {{ cohorts }})
     )
+
+    select input_key, unnest(positions) as position, unnest(pupils, max_depth := 2)
+    from (select input_key, positions, anchorline_{{ finder }}({{ column }}, positions) as pupils from batches)
 {%- endmacro %}
 
 {#

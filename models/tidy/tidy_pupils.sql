@@ -1,2 +1,2 @@
 -- depends_on: {{ ref('qa_input_gate') }}
-{{ stored_pupils(pending('adm_scored_cohorts'), 'roll', 'pupil_at') }}
+{{ stored_pupils(pending('adm_scored_cohorts'), 'roll', 'pupils_at') }}

@@ -1,10 +1,10 @@
 """What SQL asks of the store itself."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
@@ -27,23 +27,24 @@ _LEDGER = f"""struct(
 )"""
 
 
-@udf(ROLL, "integer", returns=_PUPIL, vectorised=True, with_host=True)
-def pupil_at(host: Host, rolls: pa.ChunkedArray, positions: pa.ChunkedArray) -> pa.Array:
-    return _rows_at(host, rolls, positions, arrow_type(_PUPIL))
+@udf(ROLL, "integer[]", returns=f"{_PUPIL}[]", vectorised=True, with_host=True)
+def pupils_at(host: Host, rolls: pa.ChunkedArray, positions: pa.ChunkedArray) -> pa.Array:
+    return _rows_at(host, rolls, positions.combine_chunks(), arrow_type(_PUPIL))
 
 
-@udf(SCORES, "integer", returns=_THETAS, vectorised=True, with_host=True)
+@udf(SCORES, "integer[]", returns=f"{_THETAS}[]", vectorised=True, with_host=True)
 def thetas_at(host: Host, scores: pa.ChunkedArray, positions: pa.ChunkedArray) -> pa.Array:
-    return _rows_at(host, scores, positions, arrow_type(_THETAS))
+    return _rows_at(host, scores, positions.combine_chunks(), arrow_type(_THETAS))
 
 
-def _rows_at(host: Host, tables: pa.ChunkedArray, positions: pa.ChunkedArray, kind: pa.StructType) -> pa.Array:
-    ends = pc.run_end_encode(pc.struct_field(tables, 0).combine_chunks()).run_ends.to_numpy()
+def _rows_at(host: Host, tables: pa.ChunkedArray, positions: pa.LargeListArray, kind: pa.StructType) -> pa.Array:
+    ends = pc.run_end_encode(pc.struct_field(tables, 0).combine_chunks()).run_ends.to_pylist()
     parts = []
-    for end, own in zip(ends, np.split(positions.to_numpy(), ends[:-1]), strict=True):
-        table = host.store.get(tables[end - 1]).values
-        parts.append(pa.StructArray.from_arrays([table.field(f.name) for f in kind], fields=list(kind)).take(own))
-    return pa.concat_arrays(parts)
+    for start, end in pairwise([0, *ends]):
+        table = host.store.get(tables[start]).values
+        wanted = pa.StructArray.from_arrays([table.field(field.name) for field in kind], fields=list(kind))
+        parts.append(wanted.take(positions[start:end].flatten()))
+    return pa.ListArray.from_arrays(positions.offsets, pa.concat_arrays(parts))
 
 
 @udf(ANY, returns="varchar", vectorised=True, with_host=True)
