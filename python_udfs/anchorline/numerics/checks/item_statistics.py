@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, kernel
+from anchorline.numerics.calibration.likelihood import PackedScores, in_order_of_ability
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.stand_ins import posteriors, stand_ins
-from anchorline.numerics.design.responses import MISSING, Responses
+from anchorline.numerics.calibration.stand_ins import posteriors
+from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.scores.score_sums import score_sums, shared_stand_ins
 
 
 def item_rest_correlations(responses: Responses, rest_points: Floats, is_routed: Flags) -> Floats:
@@ -27,7 +29,7 @@ def item_rest_correlations(responses: Responses, rest_points: Floats, is_routed:
         if form.is_adaptive:
             continue
         routes[form.items] += is_form_routed
-        weight, score, rest, *products = _rest_sums(form.scores, form.weights, rest_points[form.items])
+        weight, score, rest, *products = _rest_sums(form, rest_points[form.items])
         pooled[:, form.items] += products - np.array([score**2, rest**2, score * rest]) / np.maximum(weight, 1e-300)
     variances = np.where((pooled[:2] > 1e-12 * responses.pupil_count) & (routes < 2), pooled[:2], np.nan)
     return pooled[2] / np.sqrt(variances.prod(axis=0))
@@ -59,38 +61,44 @@ class ItemCurves:
 
 def item_curves(responses: Responses, items: Items, population: Population) -> ItemCurves:
     nodes = choose_nodes(responses, items, population)
-    masses, score_sums = np.zeros((2, len(items), len(nodes)))
+    probabilities, priors = items.probabilities(nodes), population.masses(nodes)
+    counts, (masses, sums) = np.zeros(probabilities.shape), np.zeros((2, len(items), len(nodes)))
     for number, form in enumerate(responses.forms):
-        for batch in stand_ins(form, items):
-            posterior = posteriors(batch.likelihoods(items, nodes), nodes, population, number)
-            # Pupils left out the same items as their stand-ins.
-            sums = batch.shares.T.multiply(form.weights[batch.pupils]).tocsr() @ form.scores[batch.pupils]
-            masses[form.items] += batch.form.by_column(batch.form.weights[:, None]).T @ posterior
-            score_sums[form.items] += batch.form.by_column(sums).T @ posterior
-    probabilities = items.probabilities(nodes)
-    expected = np.arange(probabilities.shape[1]) @ probabilities
-    return ItemCurves(nodes, masses, score_sums / items.top_scores[:, None], expected / items.top_scores[:, None])
+        shared, is_alone = shared_stand_ins(form, items)
+        if shared:
+            posterior = posteriors(shared.likelihoods(items, nodes), nodes, population, number)
+            masses[form.items] += shared.form.weights @ posterior
+            sums[form.items] += score_sums(form, shared.pupils, shared.shares).T @ posterior
+        if is_alone.any():
+            others, prior = in_order_of_ability(form.of_pupils(is_alone), items), priors[population.stratum_of(number)]
+            PackedScores.pack(others, items).add_expected_counts(probabilities, prior, others.weights, counts)
+    shares = (np.arange(probabilities.shape[1]) / items.top_scores[:, None])[..., None]
+    sums = sums / items.top_scores[:, None] + (shares * counts).sum(axis=1)
+    return ItemCurves(nodes, masses + counts.sum(axis=1), sums, (shares * probabilities).sum(axis=1))
+
+
+def _rest_sums(form: Form, rest_points: Floats) -> Floats:
+    """(6, columns): weighted sums of 1, score, rest, score^2, rest^2 and score x rest."""
+    sums = np.zeros((6, len(rest_points)))
+    _add_rest_sums(form.scores, form.weights, rest_points, 1.0 * (rest_points > 0), sums)
+    return sums
 
 
 @kernel
-def _rest_sums(scores: Bytes, weights: Floats, rest_points: Floats) -> Floats:
-    """(6, columns): weighted sums of 1, score, rest, score^2, rest^2 and score x rest."""
-    sums = np.zeros((6, scores.shape[1]))
-    is_counted = 1.0 * (rest_points > 0)
+def _add_rest_sums(scores: Bytes, weights: Floats, rest_points: Floats, is_counted: Floats, sums: Floats) -> None:
     for pupil in range(len(scores)):
-        total, possible = 0.0, 0.0
+        total, possible, own_weight = 0.0, 0.0, weights[pupil]
         for column in range(scores.shape[1]):
             answered = 1.0 * (scores[pupil, column] != MISSING)
             total += answered * is_counted[column] * scores[pupil, column]
             possible += answered * rest_points[column]
         for column in range(scores.shape[1]):
             score, others = 1.0 * scores[pupil, column], possible - rest_points[column]
-            weight = weights[pupil] * ((score != MISSING) & (others > 0))
-            rest = (total - is_counted[column] * score) / max(others, 1.0)
+            weight = own_weight * ((score != MISSING) & (others > 0))
+            rest = (total - is_counted[column] * score) / (others if others > 1 else 1.0)
             sums[0, column] += weight
             sums[1, column] += weight * score
             sums[2, column] += weight * rest
             sums[3, column] += weight * score * score
             sums[4, column] += weight * rest * rest
             sums[5, column] += weight * score * rest
-    return sums

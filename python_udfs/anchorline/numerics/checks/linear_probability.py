@@ -5,8 +5,8 @@ the errors one more pass over the scores. No row is ever made for a response. Th
 and Miller (2011).
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from anchorline.numerics.arrays import Bytes, Flags, Floats, Integers, kernel
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 
 LEFT_OUT = -1
+_BATCH = 4096  # pupils
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,9 @@ def _split(samples: Sequence[Sample]) -> list[_Block]:
         for form, pupils in zip(sample.responses.forms, _form_slices(sample.responses), strict=True):
             groups = sample.groups[pupils]
             for group in np.flatnonzero(np.bincount(groups[groups != LEFT_OUT])):
-                chosen = np.flatnonzero(groups == group)
+                chosen = groups == group
                 clusters = None if sample.clusters is None else sample.clusters[pupils][chosen]
-                blocks.append(_Block(number, int(group), form[chosen], clusters))
+                blocks.append(_Block(number, int(group), form.of_pupils(chosen), clusters))
     return blocks
 
 
@@ -122,22 +123,22 @@ def _cluster_variances(
     blocks: Sequence[_Block], is_used: Flags, max_scores: Floats, fitted: Floats, influence: Floats
 ) -> tuple[Floats, Floats, int]:
     """The variance clustered on clusters, that on each cluster's items, and the number of clusters."""
-    sharing_clusters: dict[tuple[int, int | None], list[_Block]] = {}
-    for number, block in enumerate(blocks):
-        sharing_clusters.setdefault((block.sample, number if block.clusters is None else None), []).append(block)
-
     by_cluster, by_both = np.zeros((2, influence.shape[2], influence.shape[2]))
     cluster_count = 0
-    for related in sharing_clusters.values():
+    for related in _sharing_clusters(blocks):
         groups = sorted({block.group for block in related})
-        items = np.unique(np.concatenate([block.form.items for block in related]))
         rows = [np.arange(len(b.form.scores)) if b.clusters is None else b.clusters.astype(np.int64) for b in related]
-        residuals = np.zeros((len(groups), 1 + max(row.max() for row in rows), len(items)))
-        is_present = np.zeros(residuals.shape[1], bool)
+        is_present = np.zeros(1 + max(row.max() for row in rows), bool)
+        is_alone = len(related) == 1
+        items = related[0].form.items if is_alone else np.unique(np.concatenate([b.form.items for b in related]))
+        residuals = np.zeros((len(groups), len(is_present), len(items)))
         for block, row in zip(related, rows, strict=True):
             form = block.form
             expected, unit = fitted[block.group, form.items], 1 / max_scores[form.items]
-            columns, sums = np.searchsorted(items, form.items), residuals[groups.index(block.group)]
+            columns, sums = (
+                None if is_alone else np.searchsorted(items, form.items),
+                residuals[groups.index(block.group)],
+            )
             _add_residuals(form.scores, form.weights, unit, expected, row, columns, sums)
             is_present[row[_answered_any(form.scores, is_used[form.items])]] = True
         cells = influence[groups][:, items]
@@ -147,6 +148,18 @@ def _cluster_variances(
         by_both += np.tensordot(cells, np.einsum("ghi,hik->gik", products, cells), ([0, 1], [0, 1]))
         cluster_count += int(is_present.sum())
     return by_cluster, by_both, cluster_count
+
+
+def _sharing_clusters(blocks: Sequence[_Block]) -> Iterator[list[_Block]]:
+    """Pupils who are their own clusters come a batch at a time."""
+    by_sample: dict[int, list[_Block]] = {}
+    for block in blocks:
+        if block.clusters is None:
+            for first in range(0, len(block.form.scores), _BATCH):
+                yield [replace(block, form=block.form[first : first + _BATCH])]
+        else:
+            by_sample.setdefault(block.sample, []).append(block)
+    yield from by_sample.values()
 
 
 def _combine(
@@ -174,10 +187,16 @@ def _answered_any(scores: Bytes, columns: Flags) -> Flags:
 
 @kernel
 def _add_residuals(
-    scores: Bytes, weights: Floats, unit: Floats, expected: Floats, rows: Integers, columns: Integers, sums: Floats
+    scores: Bytes,
+    weights: Floats,
+    unit: Floats,
+    expected: Floats,
+    rows: Integers,
+    columns: Integers | None,
+    sums: Floats,
 ) -> None:
     for pupil in range(len(scores)):
-        for column in range(scores.shape[1]):
-            if scores[pupil, column] != MISSING:
-                residual = scores[pupil, column] * unit[column] - expected[column]
-                sums[rows[pupil], columns[column]] += weights[pupil] * residual
+        row, weight = np.uint64(rows[pupil]), weights[pupil]
+        for slot in range(scores.shape[1]):
+            column, score = slot if columns is None else columns[slot], scores[pupil, slot]
+            sums[row, column] += weight * (score != MISSING) * (score * unit[slot] - expected[slot])

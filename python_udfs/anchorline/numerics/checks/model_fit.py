@@ -7,20 +7,19 @@ Maydeu-Olivares and Joe (2014).
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
-from anchorline.numerics.arrays import Bytes, Floats
+from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.calibration.expectation import PackedCohort
 from anchorline.numerics.calibration.fit import calibrate_cohort
 from anchorline.numerics.calibration.likelihood import likelihoods
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.stand_ins import posteriors
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
 
 MOST_ITEMS_FOR_M2 = 100
 _FEWEST_FOR_CORRELATION = 10  # pupils who answered both items
+_FORM_TOLERANCE = 1e-7
 _BATCH = 2048  # pupils turned into floats at once
 
 
@@ -93,9 +92,13 @@ def assess_form(form: Form, items: Items, population: Population) -> FormFit:
 
 def _pairwise_sums(scores: Bytes, weights: Floats) -> Floats:
     """(4, items, items): over the pupils who answered both, the weighted sums of x_i, x_i^2, x_i x_j and 1."""
-    totals = np.zeros((4, scores.shape[1], scores.shape[1]))
+    width, unit = scores.shape[1], weights.mean()
+    totals = np.zeros((4, width, width))
+    # Single precision is twice as fast, and exact for a batch of equal weights.
+    kind = np.float64 if np.ptp(weights) else np.float32
     for first in range(0, len(scores), _BATCH):
-        batch, roots = scores[first : first + _BATCH], np.sqrt(weights[first : first + _BATCH, None])
+        batch, roots = scores[first : first + _BATCH], np.sqrt(weights[first : first + _BATCH, None] / unit)
+        roots = roots.astype(kind)
         if batch.max() == MISSING:
             answered = (batch != MISSING) * roots
             values = batch * answered
@@ -107,7 +110,7 @@ def _pairwise_sums(scores: Bytes, weights: Floats) -> Floats:
             totals[1] += products.diagonal()[:, None]
             totals[2] += products
             totals[3] += roots.T @ roots
-    return totals
+    return totals * unit
 
 
 def _srmsr(sums: Floats, squares: Floats, products: Floats, pair_weights: Floats, covariances: Floats) -> float:
@@ -129,16 +132,36 @@ def _completed(form: Form, items: Items, nodes: Floats, population: Population) 
     # Pupils draw in an order set by their scores, so that the order of the rows changes nothing.
     patterns = form.scores[gapped].view(f"S{len(items)}").ravel()
     gapped = gapped[np.lexsort((form.weights[gapped], patterns))]
-    at_most = items.probabilities(nodes).cumsum(axis=1)[:, :-1]
-    completed = form.scores.copy()
+    at_most = items.probabilities(nodes).cumsum(axis=1)[:, :-1].copy()
+    completed, prior = form.scores.copy(), population.masses(nodes)[0]
     for first in range(0, len(gapped), _BATCH):
         pupils = gapped[first : first + _BATCH]
         batch = form[pupils]
-        posterior = posteriors(likelihoods(Responses((batch,)), items, nodes), nodes, population)
-        drawn = (posterior.cumsum(axis=1)[:, :-1] < rng.random((len(pupils), 1))).sum(axis=1)
-        rows, columns = np.nonzero(batch.scores == MISSING)
-        completed[pupils[rows], columns] = (at_most[columns, :, drawn[rows]] < rng.random((len(rows), 1))).sum(axis=1)
+        uniforms = rng.random(len(pupils) + np.count_nonzero(batch.scores == MISSING))
+        _draw_missing(likelihoods(Responses((batch,)), items, nodes), prior, at_most, uniforms, pupils, completed)
     return completed
+
+
+@kernel
+def _draw_missing(
+    likelihood: Floats, prior: Floats, at_most: Floats, uniforms: Floats, pupils: Integers, scores: Bytes
+) -> None:
+    """`uniforms` has one for each pupil's node, and then one for each missing score."""
+    used = len(pupils)
+    for row in range(len(pupils)):
+        total, drawn, pupil = 0.0, 0, pupils[row]
+        for node in range(len(prior)):
+            total += likelihood[row, node] * prior[node]
+        remainder = uniforms[row] * total - likelihood[row, 0] * prior[0]
+        while remainder > 0 and drawn < len(prior) - 1:
+            drawn += 1
+            remainder -= likelihood[row, drawn] * prior[drawn]
+        for column in range(scores.shape[1]):
+            if scores[pupil, column] == MISSING:
+                score = 0
+                for below in range(at_most.shape[1]):
+                    score += at_most[column, below, drawn] < uniforms[used]
+                scores[pupil, column], used = score, used + 1
 
 
 def _quadratic_form(residuals: Floats, model: _Model) -> float:
@@ -147,29 +170,36 @@ def _quadratic_form(residuals: Floats, model: _Model) -> float:
     Given theta the items are independent, so C times a vector takes two products of items x items x nodes, and
     conjugate gradients never need C itself, whose side is items^2 / 2.
     """
-    moments = np.triu_indices(len(residuals))
-    curves, masses = model.curves, model.masses
-    noise = (model.variances * masses) @ model.variances.T
+    curves, masses, variances = model.curves, model.masses, model.variances
+    noise, weighted = (variances * masses) @ variances.T, (curves * masses).T.copy()
+    scales, is_pair = noise + np.diag(variances @ masses - noise.diagonal()), 1 - np.eye(len(curves))
+    # Vectors are symmetric matrices, which hold each pair twice.
+    shares, noise = 1 - is_pair / 2, noise * is_pair
 
     def times_covariance(vector: Floats) -> Floats:
-        upper = np.zeros(residuals.shape)
-        upper[moments] = vector
-        linear, pairs = upper.diagonal()[:, None], upper + upper.T
-        np.fill_diagonal(pairs, 0)
-        gradients = linear + pairs @ curves
-        conditional_means = ((linear + gradients) * curves).sum(axis=0) / 2
-        between, within = curves * (conditional_means - conditional_means @ masses), model.variances * gradients
-        half = ((within + between / 2) * masses) @ curves.T
-        result = half + half.T + pairs * noise
-        np.fill_diagonal(result, (within + between) @ masses)
-        return result[moments]
+        linear = vector.diagonal()
+        gradients = (vector * is_pair) @ curves + linear[:, None]
+        conditional_means = (linear @ curves + np.einsum("iq,iq->q", gradients, curves)) / 2
+        centred = (conditional_means - conditional_means @ masses) / 2
+        gradients *= variances
+        gradients += curves * centred
+        half = gradients @ weighted
+        result = half + half.T + vector * noise
+        result.flat[:: len(result) + 1] = gradients @ masses + centred @ weighted
+        return result
 
-    scales = noise.copy()
-    np.fill_diagonal(scales, model.variances @ masses)
-    scales = scales[moments] ** -0.5
-    operator = scipy.sparse.linalg.LinearOperator(
-        (len(scales), len(scales)), lambda vector: scales * times_covariance(scales * vector), dtype=float
-    )
-    target = scales * residuals[moments]
-    solution, has_failed = scipy.sparse.linalg.cg(operator, target, rtol=1e-5)
-    return np.nan if has_failed else float(target @ solution)
+    remainder, direction, form, size = residuals.copy(), np.zeros(residuals.shape), 0.0, 1.0
+    for _ in range(10 * residuals.size):
+        scaled = remainder / scales
+        earlier, size = size, np.vdot(scaled * shares, remainder)
+        # The form's error is of the size of the remainder's square.
+        if size <= _FORM_TOLERANCE * form:
+            return float(form)
+        direction = scaled + size / earlier * direction
+        product = times_covariance(direction)
+        length = size / np.vdot(direction * shares, product)
+        if not np.isfinite(length):
+            break
+        remainder -= length * product
+        form += length * size
+    return np.nan

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.design.responses import MISSING, Responses
 from anchorline.numerics.evidence import FEWEST_PUPILS
 from anchorline.numerics.linking.drift import largest_chance_z
 
@@ -31,10 +31,14 @@ def measure_dependence(
 ) -> Dependence:
     counts, products = [], []
     for form, own in zip(responses.forms, residuals, strict=True):
-        answered = form.by_column(np.ones(1, np.float32))
-        shares = (form.weights / form.weights.mean()).astype(np.float32)
-        counts.append((form.items, answered.T @ answered))
-        products.append((form.items, own.T @ (own * shares[:, None])))
+        if form.is_adaptive or form.scores.max(initial=0) == MISSING:
+            answered = form.by_column(np.ones(1, np.float32))
+            counts.append((form.items, answered.T @ answered))
+        else:
+            counts.append((form.items, np.full((len(form.items),) * 2, len(form.scores), np.float32)))
+        if np.ptp(form.weights):
+            own = own * np.sqrt(form.weights / form.weights.mean()).astype(np.float32)[:, None]
+        products.append((form.items, own.T @ own))
     common = sparse.coo_array(_pooled(counts, item_count))
     is_pair = (common.data >= FEWEST_PUPILS) & (common.row != common.col)
     first, second, pupils = common.row[is_pair], common.col[is_pair], common.data[is_pair].astype(np.int64)
@@ -48,6 +52,12 @@ def measure_dependence(
 
 
 def _pooled(blocks: Sequence[tuple[Integers, Floats | sparse.csr_array]], size: int) -> sparse.csr_array:
-    entries = [(items, sparse.coo_array(block)) for items, block in blocks]
-    rows, columns = np.hstack([(items[block.row], items[block.col]) for items, block in entries])
-    return sparse.csr_array((np.concatenate([block.data for _, block in entries]), (rows, columns)), (size, size))
+    rows, columns, values = zip(*(_entries(*block) for block in blocks), strict=True)
+    return sparse.csr_array((np.concatenate(values), (np.concatenate(rows), np.concatenate(columns))), (size, size))
+
+
+def _entries(items: Integers, block: Floats | sparse.csr_array) -> tuple[Integers, Integers, Floats]:
+    if isinstance(block, np.ndarray):
+        return np.repeat(items, len(items)), np.tile(items, len(items)), block.ravel()
+    found = block.tocoo()
+    return items[found.row], items[found.col], found.data

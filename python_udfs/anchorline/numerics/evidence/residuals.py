@@ -18,31 +18,45 @@ def standardised_residuals(responses: Responses, items: Items, abilities: Floats
     steps = responses.by_form(np.rint((abilities - lowest) / step).astype(np.int64))
 
     def of_form(form: Form, own_steps: Integers) -> Floats | sparse.csr_array:
-        own = np.ascontiguousarray(expected[:, form.items])
-        return form.by_column(_standardised(form.scores, form.layout, form.weights, own, own_steps))
+        residuals, sums = np.empty(form.scores.shape, np.float32), np.zeros((3, len(form.items)))
+        own = np.ascontiguousarray(expected[:, form.items], np.float32)
+        _subtract(form.scores, form.places, form.weights, own, own_steps, residuals, sums)
+        means, squares = sums[1:] / np.maximum(sums[0], 1e-300)
+        scales = np.maximum(squares - means**2, 1e-9) ** -0.5
+        _standardise(form.scores, form.places, means.astype(np.float32), scales.astype(np.float32), residuals)
+        return form.by_column(residuals) if form.is_adaptive else residuals
 
     return list(map(of_form, responses.forms, steps))
 
 
 @kernel
-def _standardised(scores: Bytes, layout: Places, weights: Floats, expected: Floats, steps: Integers) -> np.ndarray:
-    residuals, sums = np.zeros(scores.shape, np.float32), np.zeros((expected.shape[1], 3))
+def _subtract(
+    scores: Bytes,
+    places: Places | None,
+    weights: Floats,
+    expected: np.ndarray,
+    steps: Integers,
+    residuals: np.ndarray,
+    sums: Floats,
+) -> None:
+    """Compiled apart for no `places`, and then vectorised. `sums` are of 1, the residual and its square."""
     for pupil in range(len(scores)):
-        row, step, weight = pupil % len(layout), steps[pupil], weights[pupil]
+        step, own_weight = np.uint64(steps[pupil]), weights[pupil]
         for slot in range(scores.shape[1]):
-            if scores[pupil, slot] != MISSING:
-                column = layout[row, slot]
-                residuals[pupil, slot] = residual = scores[pupil, slot] - expected[step, column]
-                sums[column, 0] += weight
-                sums[column, 1] += weight * residual
-                sums[column, 2] += weight * residual**2
-    for column in range(len(sums)):
-        total = max(sums[column, 0], 1e-300)
-        mean = sums[column, 1] / total
-        sums[column, 1], sums[column, 2] = mean, max(sums[column, 2] / total - mean**2, 1e-9) ** -0.5
+            column = slot if places is None else places[pupil, slot]
+            weight = own_weight * (scores[pupil, slot] != MISSING)
+            residuals[pupil, slot] = residual = np.float32(scores[pupil, slot]) - expected[step, column]
+            sums[0, column] += weight
+            sums[1, column] += weight * residual
+            sums[2, column] += weight * residual * residual
+
+
+@kernel
+def _standardise(
+    scores: Bytes, places: Places | None, means: np.ndarray, scales: np.ndarray, residuals: np.ndarray
+) -> None:
     for pupil in range(len(scores)):
-        row = pupil % len(layout)
         for slot in range(scores.shape[1]):
-            column = layout[row, slot]
-            residuals[pupil, slot] = (residuals[pupil, slot] - sums[column, 1]) * sums[column, 2]
-    return residuals
+            column = slot if places is None else places[pupil, slot]
+            is_answered = np.float32(scores[pupil, slot] != MISSING)
+            residuals[pupil, slot] = is_answered * (residuals[pupil, slot] - means[column]) * scales[column]

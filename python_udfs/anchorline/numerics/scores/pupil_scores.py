@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorline.numerics.arrays import Floats
+from anchorline.numerics.arrays import Floats, Integers, kernel
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.stand_ins import posteriors, stand_ins
-from anchorline.numerics.design.responses import Responses
+from anchorline.numerics.calibration.stand_ins import stand_ins
+from anchorline.numerics.design.responses import MISSING, Responses
 from anchorline.numerics.item_models.items import Items
 
 _REACH = 10.0  # theta either side of the mean: a weighted likelihood estimate can lie far outside the population
@@ -28,16 +28,17 @@ class PupilScores:
 def score_pupils(responses: Responses, items: Items, population: Population) -> PupilScores:
     nodes = _wide_nodes(responses, items, population)
     information = items.information(nodes)
-    results = []
-    for number, form in enumerate(responses.forms):
-        result = np.empty((len(form.scores), 4))
+    powers = population.masses(nodes)[..., None] * np.vander(nodes, 3, increasing=True)
+    results = np.empty((4, responses.pupil_count))
+    for number, (form, result) in enumerate(zip(responses.forms, responses.by_form(results.T), strict=True)):
         for batch in stand_ins(form, items):
-            likelihood = batch.likelihoods(items, nodes)
-            wle, error = _warm(likelihood, batch.form.by_column() @ information[form.items], nodes)
-            eap, square = (posteriors(likelihood, nodes, population, number) @ np.c_[nodes, nodes**2]).T
+            likelihood, own = batch.likelihoods(items, nodes), information[form.items]
+            is_whole = not form.is_adaptive and batch.form.scores.max(initial=0) < MISSING
+            wle, error = _warm(likelihood, own.sum(axis=0)[None] if is_whole else batch.form.by_column() @ own, nodes)
+            total, *sums = (likelihood @ powers[population.stratum_of(number)]).T
+            eap, square = sums / total
             result[batch.pupils] = batch.shares @ np.column_stack([wle, error, eap, np.sqrt(square - eap**2)])
-        results.append(result)
-    return PupilScores(*np.concatenate(results).T)
+    return PupilScores(*results)
 
 
 def _wide_nodes(responses: Responses, items: Items, population: Population) -> Floats:
@@ -48,12 +49,11 @@ def _wide_nodes(responses: Responses, items: Items, population: Population) -> F
 
 
 def _warm(likelihood: Floats, information: Floats, nodes: Floats) -> tuple[Floats, Floats]:
-    """The highest point of likelihood x sqrt(information), by a quartic through its log at the five best nodes."""
-    best = (likelihood * likelihood * information).argmax(axis=1).clip(2, len(nodes) - 3)
-    log_likelihood, log_information = (
-        _TO_POLYNOMIAL @ np.log(np.take_along_axis(values, best[:, None] + _NEIGHBOURS, axis=1) + _TINY).T
-        for values in (likelihood, information)
-    )
+    """The highest point of likelihood x sqrt(information), by a quartic through its log at the five best nodes.
+    `information` has a row for each pupil, or one for all."""
+    best, around = np.empty(len(likelihood), np.int64), np.empty((2, len(_NEIGHBOURS), len(likelihood)))
+    _find_peaks(likelihood, information, best, around)
+    log_likelihood, log_information = _TO_POLYNOMIAL @ np.log(around + _TINY)
     _, linear, square, cube, fourth = log_likelihood + log_information / 2
     offset = np.zeros(len(best))
     for _ in range(5):
@@ -61,5 +61,19 @@ def _warm(likelihood: Floats, information: Floats, nodes: Floats) -> tuple[Float
         curvature = 2 * square + offset * (6 * cube + offset * 12 * fourth)
         offset = (offset - slope / np.minimum(curvature, -1e-12)).clip(-2, 2)
     error = np.exp(-np.polynomial.polynomial.polyval(offset, log_information, tensor=False) / 2)
-    wle, answered = nodes[best] + offset * (nodes[1] - nodes[0]), information.any(axis=1)
+    wle, answered = nodes[best] + offset * (nodes[1] - nodes[0]), around[1].any(axis=0)
     return np.where(answered, wle, np.nan), np.where(answered, error, np.nan)
+
+
+@kernel
+def _find_peaks(likelihood: Floats, information: Floats, best: Integers, around: Floats) -> None:
+    for pupil in range(len(likelihood)):
+        row, highest, peak = pupil % len(information), 0.0, 0
+        for node in range(likelihood.shape[1]):
+            height = likelihood[pupil, node] * likelihood[pupil, node] * information[row, node]
+            if height > highest:
+                highest, peak = height, node
+        best[pupil] = peak = min(max(peak, 2), likelihood.shape[1] - 3)
+        for place in range(5):
+            around[0, place, pupil] = likelihood[pupil, peak - 2 + place]
+            around[1, place, pupil] = information[row, peak - 2 + place]
