@@ -84,15 +84,27 @@ class Sampling:
     def group_variances(self, grouping: Grouping, influences: Floats, references: Floats) -> GroupVariances:
         """`influences` (pupils, figures) come in the grouping's order, `references` (pupils, any) in the cohort's."""
         matrix = self.loadings
-        variances, covariances, unit_counts = _sum_by_unit(
+        (count, figures), references = (len(grouping.sizes), influences.shape[1]), matrix @ references
+        sums, unit_counts = np.zeros((count, 1 + references.shape[1], figures)), np.zeros(count, np.int64)
+        pupils, slot_count = grouping.pupils, len(references)
+        if self.unit == "pupil":
+            # Each total is whole at once, and the kernel need not wait for memory if all is in the grouping's order.
+            matrix, pupils, slot_count = matrix[:, pupils], np.arange(len(pupils)), 1
+            references, matrix.indices = references.take(matrix.indices, axis=0), np.arange(matrix.nnz)
+        _sum_by_unit(
             matrix.indptr.astype(np.int64),
-            matrix.indices.astype(np.int64),
+            matrix.indices.astype(np.int64, copy=False),
             matrix.data,
-            grouping.pupils,
+            pupils,
             grouping.starts,
             influences,
-            matrix @ references,
+            references,
+            np.empty((slot_count, figures)),
+            np.full((2, len(references)), -1),
+            sums,
+            unit_counts,
         )
+        variances, covariances = sums[:, 0], sums[:, 1:].swapaxes(1, 2)
         df = np.minimum(unit_counts, grouping.sizes) - 1.0
         if self.patterns:
             ways, of_pupil = self.patterns
@@ -126,27 +138,37 @@ def _sum_by_unit(
     starts: Integers,
     influences: Floats,
     references: Floats,
-) -> tuple[Floats, Floats, Integers]:
-    group_count, figure_count = len(starts) - 1, influences.shape[1]
-    variances, unit_counts = np.zeros((group_count, figure_count)), np.zeros(group_count, np.int64)
-    covariances = np.zeros((group_count, figure_count, references.shape[1]))
-    totals, met = np.empty((len(references), figure_count)), np.empty(len(references), np.int64)
-    slots = np.full(len(references), -1)
-    for group in range(group_count):
-        count = 0
-        for place in range(starts[group], starts[group + 1]):
-            for entry in range(first_entries[pupils[place]], first_entries[pupils[place] + 1]):
-                unit = units[entry]
-                if slots[unit] < 0:
-                    slots[unit], met[count], totals[count] = count, unit, 0.0
-                    count += 1
+    totals: Floats,
+    met: Integers,
+    sums: Floats,
+    unit_counts: Integers,
+) -> None:
+    """`sums` (groups, 1 + references, figures) gets the units' totals times themselves, and times each reference.
+    `met` holds each unit's slot in `totals`, and each slot's unit."""
+    figure_count = influences.shape[1]
+    for group in range(len(sums)):
+        count, end = 0, np.uint64(starts[group + 1])
+        for place in range(np.uint64(starts[group]), end):
+            pupil = pupils[place]
+            for entry in range(np.uint64(first_entries[pupil]), np.uint64(first_entries[pupil + 1])):
+                unit, loading = np.uint64(units[entry]), loadings[entry]
+                is_new = met[0, unit] < 0
+                if is_new:
+                    met[0, unit], met[1, count], count = count, unit, count + 1
+                slot = np.uint64(met[0, unit])
                 for figure in range(figure_count):
-                    totals[slots[unit], figure] += loadings[entry] * influences[place, figure]
-        for slot in range(count):
-            slots[met[slot]] = -1
-            for figure in range(figure_count):
-                variances[group, figure] += totals[slot, figure] ** 2
-                for reference in range(references.shape[1]):
-                    covariances[group, figure, reference] += totals[slot, figure] * references[met[slot], reference]
-        unit_counts[group] = count
-    return variances, covariances, unit_counts
+                    totals[slot, figure] = (0.0 if is_new else totals[slot, figure]) + loading * influences[
+                        place, figure
+                    ]
+            if len(totals) == 1 or place + np.uint64(1) == end:
+                for own in range(count):
+                    unit = np.uint64(met[1, own])
+                    met[0, unit] = -1
+                    for figure in range(figure_count):
+                        sums[group, 0, figure] += totals[own, figure] ** 2
+                    for reference in range(references.shape[1]):
+                        factor = references[unit, reference]
+                        for figure in range(figure_count):
+                            sums[group, reference + 1, figure] += totals[own, figure] * factor
+                unit_counts[group] += count
+                count = 0

@@ -8,24 +8,28 @@ population, in the pupil's stratum, departs from the normal. Efron (2016) fits a
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.calibration.stand_ins import LikelihoodTable
+from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store, summed
 from anchorline.numerics.design.grouping import Grouping
+from anchorline.numerics.distributions.windows import Windows, prefetch
 
 _BUMP_CENTRES = np.linspace(-2.5, 2.5, 6)
 _BUMP_PENALTY = 4.0  # holds a school to its cohort's shape, and leaves a nation free
 _TOLERANCE = 1e-6  # on the squared length of the gradient, in standard errors
+# A large group's last step is so short that its errors need not be worked out again after it.
+_LAST_STEP, _LAST_STEP_A_PUPIL = 0.3, 1e-5  # standard errors
+_AHEAD = 4  # rows
 NORMAL_CURVES = 2
-Rows = tuple[Floats, Integers]  # of a `LikelihoodTable`: likelihoods and strata
 
 
 @dataclass(frozen=True)
 class Densities:
     coefficients: Floats  # (groups, curves)
     inverse_information: Floats  # (groups, curves, curves)
-    pupil_gradients: Floats  # (pupils, curves), in the order of `Grouping.pupils`
+    gradients: Floats  # (entries, curves)
+    entries: Integers  # (pupils, 2), in the order of `Grouping.pupils`: each one's gradient is a mix of two
+    shares: Floats  # (pupils, 2)
     has_converged: Flags
 
 
@@ -34,203 +38,209 @@ def basis(z: Floats) -> Floats:
     return np.vstack([z, z * z, np.exp(-((z - _BUMP_CENTRES[:, None]) ** 2) / (2 * 0.8**2))])
 
 
-def fit_densities(
-    table: LikelihoodTable,
-    weights: Floats,
-    strata: Integers,
-    z: Floats,
-    departures: Floats,
-    grouping: Grouping,
-    starts: Floats,
-) -> Densities:
-    """`starts` (groups, curves) says how many curves to use, and its bumps are what the penalty pulls towards.
-    `strata` are those of the table's rows, and `departures` are (strata, z)."""
-    curves = basis(z)[: starts.shape[1]]
-    # Weights average 1 within each group, so that the penalties weigh the same against any of them.
-    places, weights = table.places[grouping.pupils], weights[grouping.pupils]
-    factors = np.repeat(grouping.sizes / np.add.reduceat(weights, grouping.starts[:-1]), grouping.sizes)
-    rows, row_weights, row_starts, entries = _gather(places, weights * factors, grouping.starts, len(strata))
-    coefficients, inverses, gradients, has_converged = _fit(
-        (table.likelihoods, strata), curves, departures, rows, row_weights, row_starts, starts.copy()
-    )
-    fractions = places % 1
-    shares = np.c_[factors * (1 - fractions), factors * fractions].ravel()
-    spread = sparse.csr_array((shares, entries, np.arange(0, len(entries) + 1, 2)), (len(places), len(rows)))
-    return Densities(coefficients, inverses, spread @ gradients, has_converged)
+def masses_on_grid(curves: Floats, departures: Floats, coefficients: Floats) -> Floats:
+    """(groups, strata, z), summing to 1 in each stratum."""
+    masses = (coefficients @ curves[: coefficients.shape[1]])[:, None] + departures
+    masses -= masses.max(axis=2, keepdims=True)
+    np.exp(masses, out=masses)
+    masses /= masses.sum(axis=2, keepdims=True)
+    return masses
 
 
-@kernel
-def _gather(
-    places: Floats, weights: Floats, starts: Integers, row_count: int
-) -> tuple[Integers, Floats, Integers, Integers]:
-    """The rows that each group's pupils lie on or between, with their weight, and each pupil's two among them."""
-    rows, entries = np.empty(2 * len(places), np.int64), np.empty(2 * len(places), np.int64)
-    row_weights, row_starts = np.zeros(len(rows)), np.zeros(len(starts), np.int64)
-    entry_of, count = np.full(row_count, -1), 0
-    for group in range(len(starts) - 1):
-        for pupil in range(starts[group], starts[group + 1]):
-            below = int(places[pupil])
-            fraction = places[pupil] - below
-            for side in range(2):
-                row = min(below + side * (fraction > 0), row_count - 1)
-                if entry_of[row] < row_starts[group]:
-                    entry_of[row], rows[count], count = count, row, count + 1
-                entries[2 * pupil + side] = entry_of[row]
-                row_weights[entry_of[row]] += weights[pupil] * (fraction if side else 1 - fraction)
-        row_starts[group + 1] = count
-    return rows[:count], row_weights[:count], row_starts, entries
+class GroupLikelihoods:
+    """The rows of a cohort's table that each group's pupils lie on or between."""
 
+    def __init__(self, table: Windows, weights: Floats, grouping: Grouping) -> None:
+        self._table, self._sizes = table, grouping.sizes
+        # Weights average 1 within each group, so that the penalties weigh the same against any of them.
+        places, weights = table.places[grouping.pupils], weights[grouping.pupils]
+        factors = np.repeat(grouping.sizes / np.add.reduceat(weights, grouping.starts[:-1]), grouping.sizes)
+        self._rows, entries = np.zeros(2 * len(places) + _AHEAD, np.int64), np.empty(2 * len(places), np.int64)
+        shares, self._weights = np.zeros((2, 2 * len(places)))
+        self._starts = np.zeros(len(grouping.starts), np.int64)
+        gathered = self._rows, self._weights, self._starts, entries, shares
+        _gather(places, weights, factors, grouping.starts, np.full(len(table.spans), -1), *gathered)
+        self._spread = entries.reshape(-1, 2), shares.reshape(-1, 2)
 
-@kernel
-def _fit(
-    table: Rows,
-    curves: Floats,
-    departures: Floats,
-    rows: Integers,
-    weights: Floats,
-    starts: Integers,
-    coefficients: Floats,
-) -> tuple[Floats, Floats, Floats, Flags]:
-    group_count, size = coefficients.shape
-    inverses, gradients = np.zeros((group_count, size, size)), np.zeros((len(rows), size))
-    has_converged = np.zeros(group_count, np.bool_)
-    for group in range(group_count):
-        members = slice(starts[group], starts[group + 1])
-        current, inverse = coefficients[group], inverses[group]
-        centre, step, best = current.copy(), np.zeros(size), -np.inf
+    def fit(self, z: Floats, departures: Floats, starts: Floats) -> Densities:
+        """Newton's method for all groups at once. `starts` (groups, curves) says how many curves to use, and its
+        bumps are what the penalty pulls towards. `departures` are (strata, z)."""
+        (count, size), curves = starts.shape, basis(z)
+        current, steps, best = starts.copy(), np.zeros(starts.shape), np.full(count, -np.inf)
+        inverses, gradients = np.zeros((count, size, size)), np.zeros((self._starts[-1], size))
+        last_steps = np.minimum(_LAST_STEP_A_PUPIL * self._sizes, _LAST_STEP) ** 2
+        has_converged, groups = np.zeros(count, bool), np.arange(count)
         for _ in range(200):
-            value, gradient, complete, missing = _evaluate(
-                table, curves, departures, rows[members], weights[members], current, centre, gradients[members]
-            )
-            if not value >= best - 1e-9:
-                for curve in range(size):
-                    step[curve] /= 2
-                    current[curve] -= step[curve]
-                continue
-            # Newton's method, leaning towards EM wherever the likelihood is not concave.
-            best, share = value, 1.0
-            while not _invert(complete, missing, share, inverse) and share > 1e-3:
-                share *= 0.7
-            remaining = 0.0
-            for curve in range(size):
-                step[curve] = 0.0
-                for other in range(size):
-                    step[curve] += inverse[curve, other] * gradient[other]
-                remaining += step[curve] * gradient[curve]
-            if not remaining > _TOLERANCE:
-                has_converged[group] = share == 1
+            with np.errstate(all="ignore"):  # A step that is too long gives NaN, and is halved.
+                found = self._evaluate(groups, curves, departures, current[groups], gradients)
+                value, gradient, complete, missing = _penalised(current[groups], starts[groups], *found)
+            has_risen = value >= best[groups] - 1e-9
+            fallen, risen = groups[~has_risen], groups[has_risen]
+            steps[fallen] /= 2
+            current[fallen] -= steps[fallen]
+
+            inverse, shares = np.empty((len(risen), size, size)), np.ones(len(risen))
+            _invert(complete[has_risen], missing[has_risen], shares, inverse)
+            best[risen], inverses[risen] = value[has_risen], inverse
+            steps[risen] = np.einsum("gij,gj->gi", inverse, gradient[has_risen])
+            remaining = np.einsum("gi,gi->g", steps[risen], gradient[has_risen])
+            moves = remaining > _TOLERANCE
+            current[risen[moves]] += steps[risen[moves]]
+            is_done = ~moves | (remaining < last_steps[risen]) & (shares == 1)
+            has_converged[risen] = is_done & (shares == 1)
+            if not len(groups := np.sort(np.concatenate([fallen, risen[~is_done]]))):
                 break
-            for curve in range(size):
-                current[curve] += step[curve]
-    return coefficients, inverses, gradients, has_converged
+        return Densities(current, inverses, gradients, *self._spread, has_converged)
+
+    def _evaluate(
+        self, groups: Integers, curves: Floats, departures: Floats, coefficients: Floats, row_gradients: Floats
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each group's log-likelihood, its gradient, and the complete and the missing information."""
+        size, curves = coefficients.shape[1], padded(curves)
+        priors, own = padded(masses_on_grid(curves[:, : departures.shape[1]], departures, coefficients)), curves[:size]
+        means = (priors.reshape(-1, priors.shape[2]) @ own.T).reshape(len(groups), -1, size)
+        values, masses, squares = np.zeros(len(groups)), np.zeros(priors.shape), np.zeros((len(groups), size, LANES))
+        rows = self._table.likelihoods, self._table.spans, self._rows, self._weights, self._starts
+        space = np.zeros(priors.shape[2]), np.zeros(LANES)
+        _sum_rows(*rows, groups, priors, means, curves, *space, row_gradients, values, masses, squares)
+
+        weights, posteriors = masses.sum(axis=2, keepdims=True), masses.sum(axis=1)
+        priors, products = (weights * priors).sum(axis=1), (own[:, None] * own).reshape(size * size, -1).T
+        complete = (priors @ products).reshape(-1, size, size) - (weights * means).swapaxes(1, 2) @ means
+        missing = (posteriors @ products).reshape(-1, size, size) - squares[..., :size]
+        return values, (posteriors - priors) @ own.T, complete, missing
 
 
-@kernel
-def _evaluate(
-    table: Rows,
-    curves: Floats,
-    departures: Floats,
-    rows: Integers,
-    weights: Floats,
-    coefficients: Floats,
-    centre: Floats,
-    row_gradients: Floats,
-) -> tuple[float, Floats, Floats, Floats]:
-    """The penalised log-likelihood, its gradient, and the complete and the missing information."""
-    likelihoods, strata = table
-    size, node_count = curves.shape
-    value, end = 0.0, 0
-    gradient, complete, missing = np.zeros(size), np.zeros((size, size)), np.zeros((size, size))
-    sums, weighted = np.empty(size + 3), np.zeros((size + 3, node_count))
-    while end < len(rows):
-        stratum, stratum_weight, masses = strata[rows[end]], 0.0, np.zeros(node_count)
-        prior, prior_means = density_on_grid(curves, departures[stratum], coefficients)
-        for node in range(node_count):
-            weighted[0, node] = prior[node]
-            for curve in range(size):
-                weighted[curve + 1, node] = prior[node] * curves[curve, node]
-        while end < len(rows) and strata[rows[end]] == stratum:
-            weight, likelihood, own = weights[end], likelihoods[rows[end]], row_gradients[end]
-            stratum_weight, end = stratum_weight + weight, end + 1
-            # Three sums at a time read the likelihood a third as often.
-            for row in range(0, size + 1, 3):
-                first, second, third = 0.0, 0.0, 0.0
-                for node in range(node_count):
-                    first += likelihood[node] * weighted[row, node]
-                    second += likelihood[node] * weighted[row + 1, node]
-                    third += likelihood[node] * weighted[row + 2, node]
-                sums[row], sums[row + 1], sums[row + 2] = first, second, third
-            value += weight * np.log(sums[0])
-            inverse = 1 / sums[0]
-            for node in range(node_count):
-                masses[node] += weight * inverse * likelihood[node]
-            for curve in range(size):
-                own[curve] = sums[curve + 1] * inverse - prior_means[curve]
-                gradient[curve] += weight * own[curve]
-                for other in range(curve + 1):
-                    missing[curve, other] -= weight * own[curve] * own[other]
-        for curve in range(size):
-            for other in range(curve + 1):
-                of_prior, of_posteriors = 0.0, 0.0
-                for node in range(node_count):
-                    product = (curves[curve, node] - prior_means[curve]) * (curves[other, node] - prior_means[other])
-                    of_prior += prior[node] * product
-                    of_posteriors += masses[node] * prior[node] * product
-                complete[curve, other] += stratum_weight * of_prior
-                missing[curve, other] += of_posteriors
-
+def _penalised(
+    coefficients: Floats, centres: Floats, value: Floats, gradient: Floats, complete: Floats, missing: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
     # One imagined pupil, a cohort SD from the group's mean, keeps a small group's SD from collapsing to 0.
-    value += np.log(-coefficients[1]) / 2 + coefficients[1]
-    gradient[1] += 0.5 / coefficients[1] + 1
-    complete[1, 1] += 0.5 / coefficients[1] ** 2
-    for curve in range(NORMAL_CURVES, size):
-        value -= _BUMP_PENALTY * (coefficients[curve] - centre[curve]) ** 2 / 2
-        gradient[curve] -= _BUMP_PENALTY * (coefficients[curve] - centre[curve])
-        complete[curve, curve] += _BUMP_PENALTY
+    square, bumps = coefficients[:, 1], np.arange(NORMAL_CURVES, coefficients.shape[1])
+    gaps = (coefficients - centres)[:, NORMAL_CURVES:]
+    value += np.log(-square) / 2 + square - _BUMP_PENALTY * (gaps**2).sum(axis=1) / 2
+    gradient[:, 1] += 0.5 / square + 1
+    gradient[:, NORMAL_CURVES:] -= _BUMP_PENALTY * gaps
+    complete[:, 1, 1] += 0.5 / square**2
+    complete[:, bumps, bumps] += _BUMP_PENALTY
     return value, gradient, complete, missing
 
 
 @kernel
-def density_on_grid(curves: Floats, departure: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
-    """Masses that sum to 1, and the mean of each curve."""
-    size, node_count = curves.shape
-    masses, means = departure.copy(), np.zeros(size)
-    for curve in range(size):
-        for node in range(node_count):
-            masses[node] += coefficients[curve] * curves[curve, node]
-    largest, total = -np.inf, 0.0
-    for mass in masses:
-        largest = max(largest, mass)
-    for node in range(node_count):
-        masses[node] = np.exp(masses[node] - largest)
-        total += masses[node]
-    for node in range(node_count):
-        masses[node] /= total
-    for curve in range(size):
-        mean = 0.0
-        for node in range(node_count):
-            mean += masses[node] * curves[curve, node]
-        means[curve] = mean
-    return masses, means
+def _gather(
+    places: Floats,
+    weights: Floats,
+    factors: Floats,
+    starts: Integers,
+    entry_of: Integers,
+    rows: Integers,
+    row_weights: Floats,
+    row_starts: Integers,
+    entries: Integers,
+    shares: Floats,
+) -> None:
+    """Fills the last five: each group's rows with their weight, and each pupil's two among them with their shares."""
+    count = 0
+    for group in range(len(starts) - 1):
+        for pupil in range(starts[group], starts[group + 1]):
+            below = np.int64(places[pupil])
+            fraction = places[pupil] - below
+            for side in range(2):
+                row = below + side * (fraction > 0 and below + 1 < len(entry_of))
+                if entry_of[row] < row_starts[group]:
+                    entry_of[row], rows[count], count = count, row, count + 1
+                entries[2 * pupil + side] = entry_of[row]
+                shares[2 * pupil + side] = share = factors[pupil] * (fraction if side else 1 - fraction)
+                row_weights[entry_of[row]] += weights[pupil] * share
+        row_starts[group + 1] = count
 
 
 @kernel
-def _invert(complete: Floats, missing: Floats, share: float, inverse: Floats) -> bool:
-    """Sweeps complete - share x missing, given as lower triangles. False if that is not positive definite."""
-    size = len(complete)
-    for row in range(size):
-        for column in range(row + 1):
-            inverse[row, column] = inverse[column, row] = complete[row, column] - share * missing[row, column]
-    for pivot in range(size):
-        divisor = inverse[pivot, pivot]
-        if not divisor > 0:
-            return False
-        inverse[pivot, pivot] = 1.0
-        for column in range(size):
-            inverse[pivot, column] /= divisor
+def _sum_rows(
+    likelihoods: Floats,
+    spans: Integers,
+    rows: Integers,
+    weights: Floats,
+    starts: Integers,
+    groups: Integers,
+    priors: Floats,
+    prior_means: Floats,
+    curves: Floats,
+    joint: Floats,
+    means: Floats,
+    gradients: Floats,
+    values: Floats,
+    masses: Floats,
+    squares: Floats,
+) -> None:
+    """Fills the last four: each row's gradient, and each group's sums of log-likelihoods, of posteriors, and of the
+    products of the curves' posterior means. The curves, all told, fill one set of lanes."""
+    width, size = len(joint), gradients.shape[1]
+    for group in range(len(groups)):
+        for entry in range(np.uint64(starts[groups[group]]), np.uint64(starts[groups[group] + 1])):
+            row, weight = np.uint64(rows[entry]), weights[entry]
+            ahead = np.uint64(rows[entry + np.uint64(_AHEAD)])
+            for place in range(spans[ahead, 0], spans[ahead, 0] + spans[ahead, 2], LANES):
+                prefetch(likelihoods, place)
+            first, stratum = spans[row, 1], spans[row, 3]
+            start, last, prior = (
+                spans[row, 0] - first,
+                first + spans[row, 2],
+                (group * priors.shape[1] + stratum) * width,
+            )
+            totals = a = b = repeated(0.0)
+            node = first
+            while node < last:
+                own = load(likelihoods, start + node) * load(priors, prior + node)
+                store(joint, node, own)
+                totals, a, b = totals + own, a + own * load(curves, node), b + own * load(curves, width + node)
+                node += LANES
+            total = summed(totals)
+            unit = 1 / total
+            means[0], means[1] = summed(a) * unit, summed(b) * unit
+            for curve in range(NORMAL_CURVES, size, 3):
+                a = b = c = repeated(0.0)
+                node = first
+                while node < last:
+                    own, place = load(joint, node), curve * width + node
+                    a, b = a + own * load(curves, place), b + own * load(curves, place + width)
+                    c, node = c + own * load(curves, place + 2 * width), node + LANES
+                means[curve], means[curve + 1], means[curve + 2] = summed(a) * unit, summed(b) * unit, summed(c) * unit
+            node = first
+            while node < last:
+                store(masses, prior + node, load(masses, prior + node) + load(joint, node) * repeated(weight * unit))
+                node += LANES
+            values[group] += weight * np.log(total)
+            for curve in range(size):
+                gradients[entry, curve] = means[curve] - prior_means[group, np.uint64(stratum), curve]
+                place = (group * size + curve) * LANES
+                store(squares, place, load(squares, place) + load(means, 0) * repeated(weight * means[curve]))
+
+
+@kernel
+def _invert(complete: Floats, missing: Floats, shares: Floats, inverses: Floats) -> None:
+    """Sweeps complete - share x missing. Where that is not positive definite the share falls, which leans to EM."""
+    group, size = 0, complete.shape[1]
+    while group < len(shares):
+        is_definite = True
         for row in range(size):
-            if row != pivot:
-                factor, inverse[row, pivot] = inverse[row, pivot], 0.0
-                for column in range(size):
-                    inverse[row, column] -= factor * inverse[pivot, column]
-    return True
+            for column in range(size):
+                inverses[group, row, column] = (
+                    complete[group, row, column] - shares[group] * missing[group, row, column]
+                )
+        for pivot in range(size):
+            divisor = inverses[group, pivot, pivot]
+            if not divisor > 0:
+                is_definite = False
+                break
+            inverses[group, pivot, pivot] = 1.0
+            for column in range(size):
+                inverses[group, pivot, column] /= divisor
+            for row in range(size):
+                if row != pivot:
+                    factor, inverses[group, row, pivot] = inverses[group, row, pivot], 0.0
+                    for column in range(size):
+                        inverses[group, row, column] -= factor * inverses[group, pivot, column]
+        if is_definite or shares[group] <= 1e-3:
+            group += 1
+        else:
+            shares[group] *= 0.7

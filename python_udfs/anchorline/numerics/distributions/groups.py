@@ -9,14 +9,15 @@ import numpy as np
 from scipy.special import softmax
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
+from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.stand_ins import LikelihoodTable
 from anchorline.numerics.design.grouping import Grouping
 from anchorline.numerics.design.responses import Responses
 from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.distributions.cumulative import read_cumulative
-from anchorline.numerics.distributions.densities import NORMAL_CURVES, Densities, basis, fit_densities
+from anchorline.numerics.distributions.densities import NORMAL_CURVES, Densities, GroupLikelihoods, basis
+from anchorline.numerics.distributions.windows import Windows
 from anchorline.numerics.item_models.items import Items
 
 _FINE_POINTS = 500  # of the grid that percentiles are read from
@@ -84,13 +85,16 @@ class CohortDistributions:
         self._bend = np.zeros((2, 0, 0)) if bend is None else bend
         self._z = (nodes - population.mean) / population.sd
         self._fine_z = np.linspace(self._z[0], self._z[-1], _FINE_POINTS)
-        self._fine_departures = _departures(population, self._fine_z)
-        self._table = LikelihoodTable.of(responses, items, nodes)
+        self._departures, self._fine_departures = (
+            _departures(population, self._z),
+            _departures(population, self._fine_z),
+        )
         strata = [population.stratum_of(form) for form in range(len(responses.forms))]
-        self._strata, self._row_strata = np.repeat(strata, responses.form_sizes), np.take(strata, self._table.forms)
+        self._table, self._strata = Windows.of(responses, items, nodes, strata), np.repeat(strata, responses.form_sizes)
 
         self._everyone = everyone = Grouping.by(np.zeros(responses.pupil_count, np.int64))
-        self._whole_normal = self._fit(everyone, np.array([NO_TILT]))
+        self._whole = self._likelihoods(everyone)
+        self._whole_normal = self._fit(self._whole, np.array([NO_TILT]))
         # What each pupil adds to the cohort's mean and SD, as a shift and a stretch of the scale.
         moments = self._influences(self._whole_normal, everyone, self._moments(self._whole_normal, everyone))
         self._mean_influence = moments[:, 0]
@@ -103,8 +107,11 @@ class CohortDistributions:
         return self._read_shape(self._whole_shaped, self._everyone, shares, np.zeros(0))[0].values[0, : len(shares)]
 
     def moments(self, grouping: Grouping) -> Moments:
+        return self._fitted_moments(grouping, self._likelihoods(grouping))
+
+    def _fitted_moments(self, grouping: Grouping, rows: GroupLikelihoods) -> Moments:
         is_everyone, cohort = self._is_everyone(grouping), self._population
-        normal = self._whole_normal if is_everyone else self._fit(grouping, np.tile(NO_TILT, (len(grouping.sizes), 1)))
+        normal = self._whole_normal if is_everyone else self._fit(rows, np.tile(NO_TILT, (len(grouping.sizes), 1)))
         figures = self._moments(normal, grouping)
         values = np.array([[cohort.mean, cohort.sd]]) if is_everyone else figures.values
         is_near = np.abs(values[:, 0] - cohort.mean) < _FARTHEST_MEAN * cohort.sd
@@ -115,16 +122,19 @@ class CohortDistributions:
         self, grouping: Grouping, percentiles: Floats | None = None, cuts: Floats | None = None
     ) -> GroupFigures:
         """`percentiles` are shares from 0 to 1; `cuts` divide the levels. Without them, only the mean and SD."""
-        moments, is_everyone = self.moments(grouping), self._is_everyone(grouping)
+        is_everyone = self._is_everyone(grouping)
+        rows = self._whole if is_everyone else self._likelihoods(grouping)
+        moments = self._fitted_moments(grouping, rows)
         values, influences, is_estimable = moments.values, moments.influences, moments.is_estimable
         loadings = np.stack([np.broadcast_to([1, 0], values.shape), values], axis=2)
         bent = least = np.zeros((len(values), 0))
         if percentiles is not None and cuts is not None:
-            shaped = self._whole_shaped if is_everyone else self._fit_shapes(grouping, moments.densities)
+            shaped = self._whole_shaped if is_everyone else self._fit_shapes(rows, moments.densities)
             of_shape, moves = self._read_shape(shaped, grouping, percentiles, cuts)
             bent, least = (moves[..., 2:] @ self._bend[:, None] * moves[..., 2:]).sum(axis=3)
             values, loadings = _between(values, of_shape.values), _between(loadings, moves[..., :2])
-            influences = _between(influences, self._influences(shaped, grouping, of_shape))
+            influences = self._influences(shaped, grouping, of_shape, margin=1)
+            influences[:, 0], influences[:, -1] = moments.influences.T
             is_estimable = is_estimable & shaped.has_converged
 
         first_mean = np.zeros(len(self._weights))
@@ -157,27 +167,30 @@ class CohortDistributions:
     def _is_everyone(self, grouping: Grouping) -> bool:
         return bool(grouping.sizes[0] == len(self._weights))
 
-    def _fit(self, grouping: Grouping, starts: Floats) -> Densities:
-        departures = _departures(self._population, self._z)
-        return fit_densities(self._table, self._weights, self._row_strata, self._z, departures, grouping, starts)
+    def _likelihoods(self, grouping: Grouping) -> GroupLikelihoods:
+        return GroupLikelihoods(self._table, self._weights, grouping)
+
+    def _fit(self, rows: GroupLikelihoods, starts: Floats) -> Densities:
+        return rows.fit(self._z, self._departures, starts)
 
     @cached_property
     def _whole_shaped(self) -> Densities:
         bump_count = len(basis(self._z)) - NORMAL_CURVES
-        return self._fit(self._everyone, np.pad(self._whole_normal.coefficients, [(0, 0), (0, bump_count)]))
+        return self._fit(self._whole, np.pad(self._whole_normal.coefficients, [(0, 0), (0, bump_count)]))
 
-    def _fit_shapes(self, grouping: Grouping, normal: Densities) -> Densities:
+    def _fit_shapes(self, rows: GroupLikelihoods, normal: Densities) -> Densities:
         whole_normal, whole_shaped = self._whole_normal.coefficients[0], self._whole_shaped.coefficients[0]
-        starts = np.tile(whole_shaped, (len(grouping.sizes), 1))
+        starts = np.tile(whole_shaped, (len(normal.coefficients), 1))
         starts[:, 0] += normal.coefficients[:, 0] - whole_normal[0]
         starts[:, 1] *= normal.coefficients[:, 1] / whole_normal[1]
-        return self._fit(grouping, starts)
+        return self._fit(rows, starts)
 
     def _stratum_weights(self, grouping: Grouping) -> Floats:
         """(groups, strata)"""
-        return _sum_by_stratum(
-            self._weights, self._strata, grouping.pupils, grouping.starts, len(self._fine_departures)
-        )
+        if (count := len(self._departures)) == 1:
+            return np.add.reduceat(self._weights.take(grouping.pupils), grouping.starts[:-1])[:, None]
+        cells = np.repeat(np.arange(len(grouping.sizes)) * count, grouping.sizes) + self._strata[grouping.pupils]
+        return np.bincount(cells, self._weights[grouping.pupils], len(grouping.sizes) * count).reshape(-1, count)
 
     def _moments(self, normal: Densities, grouping: Grouping) -> _Figures:
         """The mean and the SD."""
@@ -237,12 +250,18 @@ class CohortDistributions:
             loadings += [np.interp(theta, grid[counts], row) for row in moves]
         return np.stack(loadings, axis=-1)
 
-    def _influences(self, densities: Densities, grouping: Grouping, figures: _Figures) -> Floats:
-        """(pupils, figures): what a pupil adds to each figure, per unit of weight."""
+    def _influences(self, densities: Densities, grouping: Grouping, figures: _Figures, margin: int = 0) -> Floats:
+        """(pupils, figures): what a pupil adds to each figure, per unit of weight. `margin` columns are
+        left free on either side."""
         factors = figures.derivatives @ densities.inverse_information
         from_strata = figures.from_strata / self._stratum_weights(grouping).sum(axis=1)[:, None, None]
-        strata = self._strata[grouping.pupils]
-        return _multiply_by_group(densities.pupil_gradients, factors, strata, from_strata, grouping.starts)
+        influences = np.empty((len(grouping.pupils), factors.shape[1] + 2 * margin))
+        gradients = densities.gradients, densities.entries, densities.shares
+        by_group = (padded(own.swapaxes(1, 2).copy()) for own in (factors, from_strata))
+        _multiply_by_group(
+            *gradients, *by_group, self._strata[grouping.pupils], grouping.starts, np.empty(LANES), margin, influences
+        )
+        return influences
 
 
 def _between(moments: Floats, others: Floats) -> Floats:
@@ -250,24 +269,29 @@ def _between(moments: Floats, others: Floats) -> Floats:
 
 
 @kernel
-def _sum_by_stratum(weights: Floats, strata: Integers, pupils: Integers, starts: Integers, count: int) -> Floats:
-    sums = np.zeros((len(starts) - 1, count))
-    for group in range(len(sums)):
-        for pupil in pupils[starts[group] : starts[group + 1]]:
-            sums[group, strata[pupil]] += weights[pupil]
-    return sums
-
-
-@kernel
 def _multiply_by_group(
-    gradients: Floats, factors: Floats, strata: Integers, from_strata: Floats, starts: Integers
-) -> Floats:
-    result = np.empty((len(gradients), factors.shape[1]))
-    for group in range(len(factors)):
-        for pupil in range(starts[group], starts[group + 1]):
-            for figure in range(factors.shape[1]):
-                total = from_strata[group, figure, strata[pupil]]
-                for curve in range(factors.shape[2]):
-                    total += factors[group, figure, curve] * gradients[pupil, curve]
-                result[pupil, figure] = total
-    return result
+    gradients: Floats,
+    entries: Integers,
+    shares: Floats,
+    factors: Floats,
+    from_strata: Floats,
+    strata: Integers,
+    starts: Integers,
+    space: Floats,
+    margin: int,
+    result: Floats,
+) -> None:
+    """`factors` are (groups, curves, figures) and `from_strata` (groups, strata, figures), in whole lanes."""
+    group_count, size, width = factors.shape
+    for group in range(group_count):
+        for pupil in range(np.uint64(starts[group]), np.uint64(starts[group + 1])):
+            low, high = np.uint64(entries[pupil, 0]), np.uint64(entries[pupil, 1])
+            for first in range(0, width, LANES):
+                totals = load(from_strata, (group * from_strata.shape[1] + strata[pupil]) * width + first)
+                for curve in range(size):
+                    gradient = shares[pupil, 0] * gradients[low, curve] + shares[pupil, 1] * gradients[high, curve]
+                    totals += load(factors, (group * size + curve) * width + first) * repeated(gradient)
+                store(space, 0, totals)
+                for lane in range(LANES):
+                    if margin + first + lane < result.shape[1]:
+                        result[pupil, np.uint64(margin + first + lane)] = space[lane]
