@@ -1,5 +1,7 @@
 """Signs that a form's columns are not what they are taken for."""
 
+from collections import Counter
+
 import numpy as np
 from scipy import sparse
 
@@ -31,11 +33,16 @@ def turns(form: Form) -> Floats:
 def twin_columns(form: Form) -> Integers:
     """For each column an earlier one that divides the pupils in just the same way, or -1."""
     twins, seen = np.full(len(form.items), -1), dict[bytes, int]()
-    for column, scores in enumerate(() if form.is_adaptive else np.ascontiguousarray(form.scores.T)):
-        counts = np.bincount(scores, minlength=MISSING + 1)[:MISSING]
-        if counts.sum() - counts.max() >= _FEWEST_UNLIKE:
-            text = scores.tobytes()
-            values = bytes(sorted(np.flatnonzero(counts).tolist(), key=text.find))
+    if form.is_adaptive:
+        return twins
+    counts = form.score_totals[..., 0]
+    # Twins have values that are equally common.
+    sizes = [own.tobytes() for own in np.sort(counts, axis=1)]
+    alike = Counter(sizes)
+    for column in np.flatnonzero(counts.sum(axis=1) - counts.max(axis=1) >= _FEWEST_UNLIKE).tolist():
+        if alike[sizes[column]] > 1:
+            text = form.scores[:, column].tobytes()
+            values = bytes(sorted(np.flatnonzero(counts[column]).tolist(), key=text.find))
             earlier = seen.setdefault(text.translate(bytes.maketrans(values, bytes(range(len(values))))), column)
             twins[column] = earlier if earlier != column else -1
     return twins
