@@ -1,5 +1,6 @@
 """<table>.csv"""
 
+import re
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -10,18 +11,18 @@ from anchorline.publishing.text import csv_line, write_text
 # Where a spreadsheet could start a cell, whichever separator its locale expects, and then a sign that starts a formula.
 _FORMULA = r"(^|[;\t\r\n])([ \x22]*[=+@-])"
 _NEEDS_QUOTES = r"^$|[\x22,#\r\n]"
+_NEEDS_CARE = re.compile(f"{_FORMULA}|{_NEEDS_QUOTES}")
 
 
 def write_csv(connection: DuckDBPyConnection, table: Table, folder: Path) -> None:
     fields = {column: column.sql for column in table.columns}
     if texts := [column for column in table.columns if column.data_type in ("varchar", "text")]:
         # Few columns need the care, and their distinct labels are few.
-        checks = ", ".join(
-            f"list_bool_or([regexp_matches(own, '{_FORMULA}|{_NEEDS_QUOTES}') for own in list(distinct {column.sql})])"
-            for column in texts
-        )
-        (found,) = connection.execute(f"select {checks} from {table.sql}").fetchall()
-        fields |= {column: csv_text(column.sql) for column, needs in zip(texts, found, strict=True) if needs}
+        lists = ", ".join(f"list(distinct {column.sql})" for column in texts)
+        (found,) = connection.execute(f"select {lists} from {table.sql}").fetchall()
+        for column, labels in zip(texts, found, strict=True):
+            if any(_NEEDS_CARE.search(label) for label in labels or () if label is not None):
+                fields[column] = csv_text(column.sql)
     with (folder / f"{table.name}.csv").open("wb") as file:
         file.write(",".join(column.name for column in table.columns).encode() + b"\n")
         write_text(connection, f"select {csv_line(fields.values())} from {table.sql}", file)
