@@ -4,22 +4,22 @@ M2 is from Maydeu-Olivares and Joe (2006), its collapsed form from Cai and Hanse
 Maydeu-Olivares and Joe (2014).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.calibration.expectation import PackedCohort
 from anchorline.numerics.calibration.fit import calibrate_cohort
-from anchorline.numerics.calibration.likelihood import likelihoods
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.scores.own_items import form_likelihoods, with_own_items
 
 MOST_ITEMS_FOR_M2 = 100
 _FEWEST_FOR_CORRELATION = 10  # pupils who answered both items
-_FORM_TOLERANCE = 1e-7
+_FORM_TOLERANCE = 1e-7  # a share of M2
 _BATCH = 2048  # pupils turned into floats at once
 
 
@@ -56,7 +56,7 @@ class _Model:
 
 def fit_population(form: Form, items: Items, start: Population) -> Population | None:
     """That of the form's own pupils, shaped if `start` is, with the items held. None when there is no best one."""
-    items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
+    form, items = with_own_items(form, items)
     cohort = PackedCohort.pack(Responses.with_unit_mean_weight([form]), items)
     start = Population(start.mean, start.sd, shape=start.shape)
     fit = calibrate_cohort(cohort, items, np.zeros(len(items), bool), start, is_population_free=True)
@@ -65,7 +65,7 @@ def fit_population(form: Form, items: Items, start: Population) -> Population | 
 
 def assess_form(form: Form, items: Items, population: Population) -> FormFit:
     """`population` is the one that fits this form best with its items held."""
-    items, form = items[form.items], replace(form, items=np.arange(len(form.items)))
+    form, items = with_own_items(form, items)
     nodes = choose_nodes(Responses((form,)), items, population)
     model = _Model.of(items.probabilities(nodes), population.masses(nodes)[0])
     weights = form.weights / form.weights.sum()
@@ -138,7 +138,7 @@ def _completed(form: Form, items: Items, nodes: Floats, population: Population) 
         pupils = gapped[first : first + _BATCH]
         batch = form[pupils]
         uniforms = rng.random(len(pupils) + np.count_nonzero(batch.scores == MISSING))
-        _draw_missing(likelihoods(Responses((batch,)), items, nodes), prior, at_most, uniforms, pupils, completed)
+        _draw_missing(form_likelihoods(batch, items, nodes), prior, at_most, uniforms, pupils, completed)
     return completed
 
 

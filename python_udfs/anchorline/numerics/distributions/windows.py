@@ -13,6 +13,7 @@ from anchorline.numerics.calibration.lanes import LANES, padded
 from anchorline.numerics.calibration.stand_ins import stand_ins
 from anchorline.numerics.design.responses import Responses
 from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.scores.own_items import form_likelihoods
 
 _NEGLIGIBLE = 1e-14  # of a likelihood that sums to 1
 
@@ -37,7 +38,7 @@ class Windows:
                     count + batch.shares @ np.arange(size),
                     stratum,
                 )
-                filled = _keep(padded(batch.likelihoods(items, nodes)), filled, likelihoods, spans[count:])
+                filled = _keep(padded(form_likelihoods(batch.form, items, nodes)), filled, likelihoods, spans[count:])
                 count += size
         return cls(likelihoods[:filled], spans[:count], places)
 

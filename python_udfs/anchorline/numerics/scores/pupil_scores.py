@@ -10,6 +10,7 @@ from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.calibration.stand_ins import stand_ins
 from anchorline.numerics.design.responses import MISSING, Responses
 from anchorline.numerics.item_models.items import Items
+from anchorline.numerics.scores.own_items import form_likelihoods
 
 _REACH = 10.0  # theta either side of the mean: a weighted likelihood estimate can lie far outside the population
 _TINY = 1e-300
@@ -27,14 +28,16 @@ class PupilScores:
 
 def score_pupils(responses: Responses, items: Items, population: Population) -> PupilScores:
     nodes = _wide_nodes(responses, items, population)
-    information = items.information(nodes)
+    information, one = items.information(nodes).astype(np.float32), np.ones(1, np.float32)
     powers = population.masses(nodes)[..., None] * np.vander(nodes, 3, increasing=True)
     results = np.empty((4, responses.pupil_count))
     for number, (form, result) in enumerate(zip(responses.forms, responses.by_form(results.T), strict=True)):
         for batch in stand_ins(form, items):
-            likelihood, own = batch.likelihoods(items, nodes), information[form.items]
+            likelihood, own = form_likelihoods(batch.form, items, nodes), information[form.items]
             is_whole = not form.is_adaptive and batch.form.scores.max(initial=0) < MISSING
-            wle, error = _warm(likelihood, own.sum(axis=0)[None] if is_whole else batch.form.by_column() @ own, nodes)
+            wle, error = _warm(
+                likelihood, own.sum(axis=0)[None] if is_whole else batch.form.by_column(one) @ own, nodes
+            )
             total, *sums = (likelihood @ powers[population.stratum_of(number)]).T
             eap, square = sums / total
             result[batch.pupils] = batch.shares @ np.column_stack([wle, error, eap, np.sqrt(square - eap**2)])
