@@ -79,15 +79,14 @@ class GroupLikelihoods:
             steps[fallen] /= 2
             current[fallen] -= steps[fallen]
 
-            inverse, shares = np.empty((len(risen), size, size)), np.ones(len(risen))
-            _invert(complete[has_risen], missing[has_risen], shares, inverse)
+            inverse, is_concave = _leaning_inverses(complete[has_risen], missing[has_risen])
             best[risen], inverses[risen] = value[has_risen], inverse
             steps[risen] = np.einsum("gij,gj->gi", inverse, gradient[has_risen])
             remaining = np.einsum("gi,gi->g", steps[risen], gradient[has_risen])
             moves = remaining > _TOLERANCE
             current[risen[moves]] += steps[risen[moves]]
-            is_done = ~moves | (remaining < last_steps[risen]) & (shares == 1)
-            has_converged[risen] = is_done & (shares == 1)
+            is_done = ~moves | (remaining < last_steps[risen]) & is_concave
+            has_converged[risen] = is_done & is_concave
             if not len(groups := np.sort(np.concatenate([fallen, risen[~is_done]]))):
                 break
         return Densities(current, inverses, gradients, *self._spread, has_converged)
@@ -123,6 +122,31 @@ def _penalised(
     complete[:, 1, 1] += 0.5 / square**2
     complete[:, bumps, bumps] += _BUMP_PENALTY
     return value, gradient, complete, missing
+
+
+def _leaning_inverses(complete: Floats, missing: Floats) -> tuple[Floats, Flags]:
+    """Of the observed information, and whether it is positive definite. Where it is not, they lean towards EM's."""
+    inverses, is_concave = _sweep(complete - missing)
+    left, share = np.flatnonzero(~is_concave), 1.0
+    while len(left) and share > 1e-3:
+        share *= 0.7
+        inverses[left], is_definite = _sweep(complete[left] - share * missing[left])
+        left = left[~is_definite]
+    return inverses, is_concave
+
+
+@np.errstate(all="ignore")
+def _sweep(matrices: Floats) -> tuple[Floats, Flags]:
+    """The inverses, and which are positive definite. LAPACK would refuse them all for the sake of one."""
+    swept, is_definite = matrices.transpose(1, 2, 0).copy(), np.ones(len(matrices), bool)
+    for pivot in range(len(swept)):
+        column = swept[:, pivot].copy()
+        is_definite &= column[pivot] > 0
+        swept[:, pivot], swept[pivot, pivot] = 0, 1
+        row = swept[pivot] / np.where(is_definite, column[pivot], np.inf)
+        swept -= column[:, None] * row
+        swept[pivot] = row
+    return swept.transpose(2, 0, 1), is_definite
 
 
 @kernel
@@ -214,33 +238,3 @@ def _sum_rows(
                 gradients[entry, curve] = means[curve] - prior_means[group, np.uint64(stratum), curve]
                 place = (group * size + curve) * LANES
                 store(squares, place, load(squares, place) + load(means, 0) * repeated(weight * means[curve]))
-
-
-@kernel
-def _invert(complete: Floats, missing: Floats, shares: Floats, inverses: Floats) -> None:
-    """Sweeps complete - share x missing. Where that is not positive definite the share falls, which leans to EM."""
-    group, size = 0, complete.shape[1]
-    while group < len(shares):
-        is_definite = True
-        for row in range(size):
-            for column in range(size):
-                inverses[group, row, column] = (
-                    complete[group, row, column] - shares[group] * missing[group, row, column]
-                )
-        for pivot in range(size):
-            divisor = inverses[group, pivot, pivot]
-            if not divisor > 0:
-                is_definite = False
-                break
-            inverses[group, pivot, pivot] = 1.0
-            for column in range(size):
-                inverses[group, pivot, column] /= divisor
-            for row in range(size):
-                if row != pivot:
-                    factor, inverses[group, row, pivot] = inverses[group, row, pivot], 0.0
-                    for column in range(size):
-                        inverses[group, row, column] -= factor * inverses[group, pivot, column]
-        if is_definite or shares[group] <= 1e-3:
-            group += 1
-        else:
-            shares[group] *= 0.7
