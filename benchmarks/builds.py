@@ -24,7 +24,7 @@ from anchorline.project import PROJECT
 
 PROGRAMS = Path(sys.executable).parent
 NATIONAL = Shape()
-MEMORY_LIMIT = "2.2GiB"
+MEMORY_LIMIT = "1.25GiB"
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,9 @@ def national_work(root, empty_again):
         (study / path.name).rename(path)
     yield row("national, one new year", "the full build", build(study), full)
 
-    quarter, adaptive = (build(write_adaptive_study(root / f"adaptive {n}", n)) for n in (PUPILS // 4, PUPILS))
+    # The first compiles what only adaptive tests need.
+    sizes = PUPILS // 4, PUPILS // 4, PUPILS
+    _, quarter, adaptive = (build(write_adaptive_study(root / f"adaptive {n}", size)) for n, size in enumerate(sizes))
     yield row("adaptive: 2 years, 40 of 3,000 items each", "a quarter of the pupils", adaptive, quarter)
     for case, shape in {
         "national, 2,500 schools and 350 municipalities": Shape(schools=2500),

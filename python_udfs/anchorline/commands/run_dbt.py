@@ -60,7 +60,7 @@ def _shared_parse(target: Path) -> Iterator[None]:
             shared.parent.mkdir(exist_ok=True)
             for outdated in shared.parent.glob("*.msgpack"):
                 outdated.unlink()
-            shutil.copyfile(own, shared)
+            Path(shutil.copyfile(own, shared.with_stem(str(os.getpid())))).replace(shared)
 
 
 def dbt_build(*options: str, logs: Path) -> Any:
