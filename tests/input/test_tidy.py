@@ -32,6 +32,16 @@ def clean(tmp_path_factory):
     return InputModels(StudyFolder(tmp_path_factory.mktemp("clean"), FRAMES))
 
 
+def test_no_new_pupil_is_shown_with_an_old_one_s_score(tmp_path):
+    study = StudyFolder(tmp_path, FRAMES)
+    models, years = InputModels(study), "select distinct year from pupil_scores order by year"
+    before = models.rows(years)
+    newest = max(study.exports.iterdir())
+    pd.read_csv(newest)[1:].to_csv(newest, index=False)
+    models.built = {name for name in models.built if name.startswith("est_")}
+    assert models.rows(years) == before[:-1] != []
+
+
 def test_responses_are_those_of_the_files(clean):
     wanted = sorted(long(FRAMES).drop(columns="gender").itertuples(index=False, name=None))
     assert clean.rows("select pupil_id, year, item, score from cohort_responses order by all") == wanted

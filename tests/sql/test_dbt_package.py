@@ -154,12 +154,14 @@ def test_the_operations_withdraw_and_sign(copied_project):
     assert releases().withdrawn_because.fillna("").tolist() == ["The wrong file was loaded", "", ""]
 
 
-def test_a_corrected_table_is_read_in_place_and_outdates_the_draft_and_the_pupils_views(copied_project):
+def test_a_corrected_table_is_read_in_place_and_outdates_the_draft(copied_project):
     project = copied_project
     corrected = "select * replace (if(pupil_id = 'p2016-1', 0, score) as score) from 'responses.parquet'"
     project.write("models/responses.sql", corrected)
+    scores = "select pupil_id, score from main_anchorline.pupil_scores order by all"
+    built = project.table(scores)
     assert json.loads(project.run("anchorline check . --dbt --json"))["outcome"] == "passed"
-    assert project.table("select distinct year from main_anchorline.pupil_scores where year = 2016").empty
+    assert project.table(scores).equals(built), "a run that stops halfway must not mix new pupils with old scores"
     said = project.run("dbt run-operation anchorline.publish --args '{by: A}'", succeeds=False)
     assert "changed since the draft was made: anchorline_responses" in said
 
