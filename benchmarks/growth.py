@@ -1,9 +1,11 @@
 """Builds of ten times the pupils, years, items and series, beside the build that they grew from."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from calibration import ONLY
 from studies import PUPILS, Shape
 
 from builds import build_once, row
@@ -19,6 +21,6 @@ def run():
             ("two series of 20,000", SMALLER, ["items", "years", "series"]),
         ):
             start = build_once(root, shape)
-            for size in sizes:
+            for size in filter(re.compile(ONLY).search, sizes):
                 grown = build_once(root, replace(shape, **{size: 10 * getattr(shape, size)}))
                 yield row(f"ten times the {size}", name, grown, start)
