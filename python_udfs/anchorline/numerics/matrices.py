@@ -68,6 +68,10 @@ class Matrix:
     def array(self) -> Floats:
         return self.near if self.is_whole else self.near.toarray() + self.left @ self.right.T
 
+    def in_single_precision(self) -> Matrix:
+        """If it is whole, and so large."""
+        return Matrix.of(self.near.astype(np.float32)) if self.is_whole else self
+
     def __getitem__(self, places: tuple[Any, Any]) -> Matrix:
         rows, columns = places
         return Matrix(self.near[rows][:, columns], self.left[rows], self.right[columns])

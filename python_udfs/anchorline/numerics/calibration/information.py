@@ -43,7 +43,7 @@ class Information:
 
     def for_steps(self) -> Information:
         """In little room: enough to guide a fit, but not to give its errors."""
-        observed = Matrix.of(self.observed.near.astype(np.float32)) if self.observed.is_whole else self.observed
+        observed = self.observed.in_single_precision()
         return Information(observed, observed, self.gradient)
 
 
@@ -64,21 +64,25 @@ def measure_information(
     """`has_prior` marks the items whose prior counts here, which leaves out those that an earlier cohort fitted."""
     pupils, whole = PupilGradients(items, population, expectation.nodes), not cohort.responses.is_adaptive
     precisions = items.prior(has_prior)[2][..., None] * np.eye(items.parameters.shape[1])
-    prior = _block_diagonal(pupils, precisions, np.diag(population.prior_precisions), whole)
-    of_population = _population_information(population, expectation)
-    complete = _block_diagonal(pupils, expectation.item_curvature, of_population, whole)
+
+    def with_prior(of_items: Floats | float, of_population: Floats | float) -> Matrix:
+        own = of_population + np.diag(population.prior_precisions)
+        return _block_diagonal(pupils, of_items + precisions, own, whole)
+
+    complete = expectation.item_curvature, _population_information(population, expectation)
     if whole:
-        observed = complete - _missing_information(cohort, pupils) + prior
-        variance = observed if sampling.is_simple else _design_variance(cohort, pupils, sampling) + prior
+        variance = observed = with_prior(*complete) - _missing_information(cohort, pupils)
+        if not sampling.is_simple:
+            variance = _design_variance(cohort, pupils, sampling) + with_prior(0, 0)
     else:
-        fisher = expectation.item_information, expectation.population_information(population)
-        metric = (_block_diagonal(pupils, *fisher, whole) + prior).near + 1e-4 * sparse.eye_array(pupils.size)
+        fisher = with_prior(expectation.item_information, expectation.population_information(population))
+        metric = fisher.near + 1e-4 * sparse.eye_array(pupils.size)
         missing = *_sparse_missing_information(cohort, pupils), metric
         # The inverse magnifies these directions, so the variance must be exact along them too.
         patterns = find_patterns(*missing, _scale_directions(pupils, has_prior))
-        variance = observed = complete - approximate(*missing, patterns) + prior
+        variance = observed = with_prior(*complete) - approximate(*missing, patterns)
         if not sampling.is_simple:
-            variance = approximate(*_sparse_variance(cohort, pupils, sampling), metric, patterns) + prior
+            variance = approximate(*_sparse_variance(cohort, pupils, sampling), metric, patterns) + with_prior(0, 0)
     return Information(observed, variance, gradient_vector(items, population, expectation, has_prior))
 
 

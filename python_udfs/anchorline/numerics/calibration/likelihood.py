@@ -55,7 +55,8 @@ class PackedScores:
         if form.is_adaptive:
             rows = ((first_rows[form.layout] + form.scores) * (form.scores != MISSING)).astype(np.uint32)
         else:
-            rows = _encode(form.scores, radixes, tops, firsts, first_rows)
+            rows = np.zeros((len(form.scores), len(sizes)), np.uint32)
+            _encode(form.scores, radixes, tops, firsts, first_rows, rows)
         return cls(form.items, radixes, tops, firsts, first_rows, rows, bool(items.is_log_concave[form.items].all()))
 
     @property
@@ -135,24 +136,22 @@ def _mean_residuals(scores: Bytes, layout: Places, mean_scores: Floats, slopes: 
 
 
 @kernel
-def _encode(scores: Bytes, radixes: Integers, tops: Integers, first_columns: Integers, first_rows: Integers) -> Rows:
-    """Bytes without a score come last."""
-    rows = np.zeros((len(scores), len(first_columns) - 1), np.uint32)
+def _encode(
+    scores: Bytes, radixes: Integers, tops: Integers, first_columns: Integers, first_rows: Integers, rows: Rows
+) -> None:
+    """Bytes without a score are left at the end of a pupil's row."""
     for pupil in range(len(scores)):
-        count = 0
+        count, column = 0, 0
         for byte in range(rows.shape[1]):
-            row, unit = first_rows[byte], 1
-            for column in range(np.uint64(first_columns[byte]), np.uint64(first_columns[byte + 1])):
-                row += unit * min(scores[pupil, column], tops[column] + 1)
+            row, unit, has_score = first_rows[byte], 1, False
+            while column < first_columns[byte + 1]:
+                score = scores[pupil, column]
+                row += unit * min(score, tops[column] + 1)
                 unit *= radixes[column]
-            # The last row of a table may be that of missing scores alone.
-            is_blank = row == first_rows[byte + 1] - 1
-            for column in range(first_columns[byte], first_columns[byte + 1] if is_blank else 0):
-                is_blank &= scores[pupil, column] == MISSING
-            if not is_blank:
-                rows[pupil, count] = row
-                count += 1
-    return rows
+                has_score |= score != MISSING
+                column += 1
+            rows[pupil, count] = row * has_score
+            count += has_score
 
 
 @kernel

@@ -77,7 +77,7 @@ class PupilGradients:
         tables, prior = packed.tables(self.probabilities), padded(self.population.masses(self.nodes)[stratum])
         of_items, nodes, terms = self.item_scores[form.items], padded(self.nodes), self._terms(form)
         rows = [np.zeros(len(self.nodes)), self.population_scores[stratum], of_items.reshape(-1, len(self.nodes))]
-        curves = padded(np.vstack(rows, dtype=np.float32))
+        curves, weights = padded(np.vstack(rows, dtype=np.float32)), np.zeros((3, len(nodes)), np.float32)
         size = max(_BATCH, len(terms[0]))  # or adding up the batches' products costs more than making them
         for first in range(0, len(form.scores), size):
             pupils = slice(first, first + size)
@@ -86,7 +86,7 @@ class PupilGradients:
             packed.fill_posteriors(pupils, tables, prior, posteriors)
             result = np.empty((len(posteriors), len(degrees), len(terms[0]) + len(self.population_rows)), np.float32)
             given = batch.scores, batch.layout, *terms, of_items.shape[1]
-            _expand(*given, factors[pupils], posteriors, nodes, curves, degrees.start, result)
+            _expand(*given, factors[pupils], posteriors, nodes, curves, weights, degrees.start, result)
             yield result
 
     def as_sparse(
@@ -141,14 +141,15 @@ def _expand(
     posteriors: Floats,
     theta: Floats,
     curves: np.ndarray,
+    weights: np.ndarray,
     lowest_degree: int,
     result: np.ndarray,
 ) -> None:
     """`curves` has a row of zeros, the population's rows, and then a row for each column, score and parameter.
-    `result` has room for one degree, or for three."""
+    `result` has room for one degree, or for three, and `weights` is working space."""
     node_count, term_count = len(theta), result.shape[2]
     first_curve = 1 + term_count - len(slots)
-    earlier, current, weights = np.empty(node_count), np.empty(node_count), np.zeros((3, node_count), np.float32)
+    earlier, current = np.empty(node_count), np.empty(node_count)
     starts = np.empty(term_count, np.int64)
     for term in range(len(slots), term_count):
         starts[term] = (1 + term - len(slots)) * node_count

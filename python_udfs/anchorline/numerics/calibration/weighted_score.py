@@ -63,7 +63,9 @@ class CompleteForm:
         tops = items.top_scores[form.items].tolist()
         bits = [(column, 1 << digit) for column, top in enumerate(tops) for digit in range(top.bit_length())]
         columns, values = np.array(bits + [(0, 0)] * (-len(bits) % 8)).T.copy()
-        return cls(number, form, columns, values, _encode(form.scores, columns, values))
+        codes = np.empty((len(form.scores), len(columns) // 8), np.uint8)
+        _encode(form.scores, columns, values, codes)
+        return cls(number, form, columns, values, codes)
 
     def grid(self, terms: GridTerms) -> ScoreGrid:
         chosen, nodes, population = self.form.items, terms.nodes, terms.population
@@ -96,8 +98,7 @@ class CompleteForm:
 
 
 @kernel
-def _encode(scores: Bytes, bit_columns: Integers, bit_values: Integers) -> Bytes:
-    codes = np.empty((len(scores), len(bit_columns) // 8), np.uint8)
+def _encode(scores: Bytes, bit_columns: Integers, bit_values: Integers, codes: Bytes) -> None:
     for pupil in range(len(scores)):
         for byte in range(codes.shape[1]):
             code = 0
@@ -105,7 +106,6 @@ def _encode(scores: Bytes, bit_columns: Integers, bit_values: Integers) -> Bytes
                 place = np.uint64(8 * byte + bit)
                 code |= (scores[pupil, np.uint64(bit_columns[place])] & bit_values[place] != 0) << bit
             codes[pupil, byte] = code
-    return codes
 
 
 @kernel
@@ -143,12 +143,12 @@ def _grid_posteriors(
 
 
 @kernel
-def _cubic(place: float) -> tuple[int, float, float, float, float]:
+def _cubic(place: float) -> tuple[np.uint64, tuple[float, float, float, float]]:
     """The first of the four grid rows around a place, and their Lagrange weights."""
     row = int(place)
     t = place - row
     inner, outer = t * (t - 1) * (1 / 6), (t + 1) * (t - 2) * 0.5
-    return row - 1, inner * (2 - t), outer * (t - 1), -outer * t, inner * (t + 1)
+    return np.uint64(row - 1), (inner * (2 - t), outer * (t - 1), -outer * t, inner * (t + 1))
 
 
 @kernel
@@ -163,16 +163,18 @@ def _spread_pupils(
                 steps[byte, code + (1 << bit)] = steps[byte, code] + bit_steps[8 * byte + bit]
 
     places, grid_weights = np.empty(len(codes)), np.zeros(len(means))
+    # Short loops let the processor work on several pupils at once.
     for pupil in range(len(codes)):
         place = -first
         for byte in range(byte_count):
             place += steps[byte, codes[pupil, byte]]
         places[pupil] = place
-        lagrange = _cubic(place)
+    for pupil in range(len(codes)):
+        row, shares = _cubic(places[pupil])
         weight, mean = weights[pupil], 0.0
-        for offset, share in enumerate(lagrange[1:]):
-            grid_weights[np.uint64(lagrange[0] + offset)] += weight * share
-            mean += share * means[np.uint64(lagrange[0] + offset)]
+        for offset in range(4):
+            grid_weights[row + np.uint64(offset)] += weight * shares[offset]
+            mean += shares[offset] * means[row + np.uint64(offset)]
         for byte in range(byte_count):
             code_totals[byte, codes[pupil, byte]] += weight * mean
 
@@ -191,12 +193,13 @@ def _spread_scores(
 ) -> None:
     """Adds to `spread`, and writes each score times the root of weight x variance."""
     for pupil in range(len(scores)):
-        row, a, b, c, d = _cubic(places[pupil])
-        variance = a * variances[row] + b * variances[row + 1] + c * variances[row + 2] + d * variances[row + 3]
-        root = np.sqrt(max(weights[pupil] * variance, 0.0))
+        row, shares = _cubic(places[pupil])
+        weight, variance = weights[pupil], 0.0
+        for offset in range(4):
+            target, share = row + np.uint64(offset), shares[offset]
+            variance += share * variances[target]
+            for column in range(scores.shape[1]):
+                spread[target, column] += weight * share * scores[pupil, column]
+        root = np.sqrt(max(weight * variance, 0.0))
         for column in range(scores.shape[1]):
             scaled[pupil, column] = root * scores[pupil, column]
-        for offset, share in enumerate((a, b, c, d)):
-            target, part = np.uint64(row + offset), weights[pupil] * share
-            for column in range(scores.shape[1]):
-                spread[target, column] += part * scores[pupil, column]

@@ -10,6 +10,10 @@ FLATTENING = 1.3  # how much nearer one half a share is in the population than a
 TYPICAL_SLOPE = 1.2
 
 
+def has_intercept(uses_score: Flags) -> Flags:
+    return uses_score & (uses_score.cumsum(axis=1) > 1)
+
+
 class ItemModel(ABC):
     names: tuple[str, str]  # as published: for an item scored 0 or 1, and for any other
     has_weighted_score = False  # the likelihood depends on the scores only through the sum of slope x score

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import logit
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.item_models.base import FLATTENING, TYPICAL_SLOPE, ItemModel
+from anchorline.numerics.item_models.base import FLATTENING, TYPICAL_SLOPE, ItemModel, has_intercept
 
 
 class Graded(ItemModel):
@@ -21,13 +21,26 @@ class Graded(ItemModel):
         return 2 * probabilities.cumsum(axis=1) - probabilities - 1
 
     def parameter_scores(self, parameters: Floats, uses_score: Flags, probabilities: Floats, nodes: Floats) -> Floats:
-        theta_scores = self.log_derivatives(parameters, probabilities)
-        return _parameter_scores(parameters, uses_score, probabilities, theta_scores, nodes)
+        # log P = log F(own step) + log(1 - F(next step)) + log(1 - exp(next intercept - own intercept))
+        own, below, gaps = _steps(parameters, uses_score)
+        at_least, pushes = _at_least(probabilities), 1 / np.expm1(gaps[..., None])
+        result = own[..., None] * (1 - at_least + below @ pushes)[:, None]
+        result -= below[..., None] * (at_least + pushes)[:, None]
+        result[:, :, 0] = nodes * self.log_derivatives(parameters, probabilities)
+        return result
 
     def complete_information(
         self, parameters: Floats, uses_score: Flags, probabilities: Floats, counts: Floats, nodes: Floats
     ) -> Floats:
-        return _complete_information(parameters, uses_score, probabilities, nodes, counts)
+        own, below, gaps = _steps(parameters, uses_score)
+        at_least, counts_below = _at_least(probabilities), below.swapaxes(1, 2) @ counts
+        variances = at_least * (1 - at_least) * (own @ counts + counts_below)
+        stiffness = counts_below.sum(axis=2) / (2 * np.sinh(gaps / 2)) ** 2
+        result = (own - below) * stiffness[:, None] @ (own - below).swapaxes(1, 2)
+        result += own * variances.sum(axis=2)[:, None]
+        result[:, 0] = result[:, :, 0] = variances @ nodes
+        result[:, 0, 0] = variances.sum(axis=1) @ nodes**2
+        return result
 
     def is_valid(self, parameters: Floats, has_parameter: Flags) -> bool:
         """There are probabilities only while the intercepts fall."""
@@ -35,72 +48,33 @@ class Graded(ItemModel):
         return not (intercepts[:, 1:] >= np.fmin.accumulate(intercepts, axis=1)[:, :-1]).any()
 
 
+def _steps(parameters: Floats, uses_score: Flags) -> tuple[Floats, Floats, Floats]:
+    """(items, scores, steps): 1 for the score that a step reaches, and for the one below it. Then (items, steps): how
+    far the intercept falls at each, which for the first is without end."""
+    ranks, is_step = uses_score.cumsum(axis=1), has_intercept(uses_score)
+    own = np.eye(ranks.shape[1]) * is_step[:, None]
+    below = ((ranks[..., None] + 1 == ranks[:, None]) & uses_score[..., None] & is_step[:, None]).astype(float)
+    return own, below, np.where(is_step & (ranks > 2), (parameters[:, None] @ below)[:, 0] - parameters, np.inf)
+
+
+def _at_least(probabilities: Floats) -> Floats:
+    return np.tri(probabilities.shape[1]).T @ probabilities
+
+
 @kernel
 def _probabilities(parameters: Floats, uses_score: Flags, theta: Floats) -> Floats:
     item_count, width = parameters.shape
     result = np.zeros((item_count, width, len(theta)))
     for item in range(item_count):
-        used = np.flatnonzero(uses_score[item])
         for node in range(len(theta)):
             # Products of logistic terms, since a difference of two near 1 would round to 0.
-            below, below_intercept, at_least_below = used[0], np.inf, 1.0
-            for place in range(1, len(used)):
-                intercept = parameters[item, used[place]]
-                odds = np.exp(min(parameters[item, 0] * theta[node] + intercept, 600.0))
-                result[item, below, node] = -at_least_below * np.expm1(intercept - below_intercept) / (1 + odds)
-                below, below_intercept, at_least_below = used[place], intercept, odds / (1 + odds)
+            below, below_intercept, at_least_below = -1, np.inf, 1.0
+            for score in range(width):
+                if uses_score[item, score] and below >= 0:
+                    intercept = parameters[item, score]
+                    odds = np.exp(min(parameters[item, 0] * theta[node] + intercept, 600.0))
+                    result[item, below, node] = -at_least_below * np.expm1(intercept - below_intercept) / (1 + odds)
+                    below_intercept, at_least_below = intercept, odds / (1 + odds)
+                below = score if uses_score[item, score] else below
             result[item, below, node] = at_least_below
-    return result
-
-
-@kernel
-def _parameter_scores(
-    parameters: Floats, uses_score: Flags, probabilities: Floats, theta_scores: Floats, nodes: Floats
-) -> Floats:
-    item_count, width = parameters.shape
-    result = np.zeros((item_count, width, width, len(nodes)))
-    for item in range(item_count):
-        used = np.flatnonzero(uses_score[item])
-        for score in used:
-            for node in range(len(nodes)):
-                result[item, score, 0, node] = nodes[node] * theta_scores[item, score, node]
-        at_least = np.zeros(len(nodes))
-        for place in range(len(used) - 1, 0, -1):
-            step, below = used[place], used[place - 1]
-            # log P = log F(own step) + log(1 - F(next step)) + log(1 - exp(next intercept - own intercept))
-            above_gap = parameters[item, step] - parameters[item, used[place + 1]] if step < used[-1] else np.inf
-            below_gap = parameters[item, below] - parameters[item, step] if place > 1 else np.inf
-            own, lower = 1 / np.expm1(above_gap), 1 / np.expm1(below_gap)
-            for node in range(len(nodes)):
-                at_least[node] += probabilities[item, step, node]
-                result[item, step, step, node] = 1 - at_least[node] + own
-                result[item, below, step, node] = -at_least[node] - lower
-    return result
-
-
-@kernel
-def _complete_information(
-    parameters: Floats, uses_score: Flags, probabilities: Floats, nodes: Floats, counts: Floats
-) -> Floats:
-    item_count, width = parameters.shape
-    result = np.zeros((item_count, width, width))
-    for item in range(item_count):
-        used, block = np.flatnonzero(uses_score[item]), result[item]
-        for node in range(len(nodes)):
-            theta, at_least = nodes[node], 0.0
-            for place in range(len(used) - 1, 0, -1):
-                step, below = used[place], used[place - 1]
-                at_least += probabilities[item, step, node]
-                variance = at_least * (1 - at_least) * (counts[item, step, node] + counts[item, below, node])
-                if place > 1:
-                    gap = parameters[item, below] - parameters[item, step]
-                    stiffness = counts[item, below, node] / (2 * np.sinh(gap / 2)) ** 2
-                    block[step, step] += stiffness
-                    block[below, below] += stiffness
-                    block[step, below] -= stiffness
-                    block[below, step] -= stiffness
-                block[step, step] += variance
-                block[0, step] += variance * theta
-                block[step, 0] += variance * theta
-                block[0, 0] += variance * theta * theta
     return result

@@ -29,21 +29,36 @@ class Guessing(ItemModel):
         return _probabilities(parameters, theta)
 
     def log_derivatives(self, parameters: Floats, probabilities: Floats) -> Floats:
-        return _parameter_scores(parameters, probabilities, np.ones(probabilities.shape[2]))[:, :, 1]
+        wrong, right, _, knows = _chances(parameters, probabilities)
+        result = np.zeros(probabilities.shape)
+        result[:, 0], result[:, 1] = -knows, knows * wrong / right
+        return result
 
     def parameter_scores(self, parameters: Floats, uses_score: Flags, probabilities: Floats, nodes: Floats) -> Floats:
-        return _parameter_scores(parameters, probabilities, nodes)
+        wrong, right, guess, knows = _chances(parameters, probabilities)
+        result = np.zeros((*parameters.shape, *probabilities.shape[1:]))
+        result[:, 0, 0], result[:, 0, 1], result[:, 0, 2] = -knows * nodes, -knows, -guess
+        result[:, 1] = result[:, 0] * (-wrong / right)[:, None]
+        return result
 
     def complete_information(
         self, parameters: Floats, uses_score: Flags, probabilities: Floats, counts: Floats, nodes: Floats
     ) -> Floats:
-        return _complete_information(parameters, probabilities, nodes, counts)
+        wrong, right, guess, knows = _chances(parameters, probabilities)
+        # By the chain rule through -log P(0), which is softplus(the logit) + softplus(the logit of c).
+        first, second = counts[:, 1] * wrong / right - counts[:, 0], counts[:, 1] * wrong / right**2
+        powers, result = np.c_[nodes, np.ones(len(nodes))], np.zeros((*parameters.shape, parameters.shape[1]))
+        result[:, :2, :2] = (knows * (second * knows - first * (1 - knows)))[:, None] * powers.T @ powers
+        result[:, 2, :2] = result[:, :2, 2] = second * knows @ powers * guess
+        result[:, 2, 2] = (guess * (second * guess - first * (1 - guess))).sum(axis=1)
+        return result
 
     def step_information(
         self, parameters: Floats, uses_score: Flags, probabilities: Floats, counts: Floats, nodes: Floats
     ) -> Floats:
         """Fisher's: that of the counts which the curve expects."""
-        return _complete_information(parameters, probabilities, nodes, probabilities * counts.sum(axis=1)[:, None])
+        expected = probabilities * counts.sum(axis=1)[:, None]
+        return self.complete_information(parameters, uses_score, probabilities, expected, nodes)
 
     def prior(self, parameters: Floats) -> Floats:
         prior = super().prior(parameters)
@@ -62,6 +77,12 @@ class Guessing(ItemModel):
         return against > precision * unbounded**2
 
 
+def _chances(parameters: Floats, probabilities: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Of a wrong answer, a right one, a lucky guess, and of knowing the answer."""
+    wrong, guess = probabilities[:, 0], expit(parameters[:, 2:3])
+    return wrong, probabilities[:, 1], guess, 1 - wrong / (1 - guess)
+
+
 @kernel
 def _probabilities(parameters: Floats, theta: Floats) -> Floats:
     result = np.zeros((*parameters.shape, len(theta)))
@@ -71,43 +92,4 @@ def _probabilities(parameters: Floats, theta: Floats) -> Floats:
             odds = np.exp(min(parameters[item, 0] * theta[node] + parameters[item, 1], 600.0))
             result[item, 0, node] = (1 - guess) / (1 + odds)
             result[item, 1, node] = (guess + odds) / (1 + odds)
-    return result
-
-
-@kernel
-def _parameter_scores(parameters: Floats, probabilities: Floats, nodes: Floats) -> Floats:
-    item_count, width = parameters.shape
-    result = np.zeros((item_count, width, width, len(nodes)))
-    for item in range(item_count):
-        guess = 1 / (1 + np.exp(-parameters[item, 2]))
-        for node in range(len(nodes)):
-            wrong, right = probabilities[item, 0, node], probabilities[item, 1, node]
-            knows = 1 - wrong / (1 - guess)
-            for score, factor in enumerate((-1.0, wrong / right)):
-                result[item, score, 0, node] = factor * knows * nodes[node]
-                result[item, score, 1, node] = factor * knows
-                result[item, score, 2, node] = factor * guess
-    return result
-
-
-@kernel
-def _complete_information(parameters: Floats, probabilities: Floats, nodes: Floats, counts: Floats) -> Floats:
-    item_count, width = parameters.shape
-    result = np.zeros((item_count, width, width))
-    for item in range(item_count):
-        guess, block = 1 / (1 + np.exp(-parameters[item, 2])), result[item]
-        for node in range(len(nodes)):
-            wrong, right, theta = probabilities[item, 0, node], probabilities[item, 1, node], nodes[node]
-            knows = 1 - wrong / (1 - guess)
-            # By the chain rule through -log P(0), which is softplus(the logit) + softplus(the logit of c).
-            first = counts[item, 1, node] * wrong / right - counts[item, 0, node]
-            second = counts[item, 1, node] * wrong / (right * right)
-            of_logit, of_both = knows * (second * knows - first * (1 - knows)), second * knows * guess
-            block[0, 0] += of_logit * theta * theta
-            block[0, 1] += of_logit * theta
-            block[1, 1] += of_logit
-            block[0, 2] += of_both * theta
-            block[1, 2] += of_both
-            block[2, 2] += guess * (second * guess - first * (1 - guess))
-        block[1, 0], block[2, 0], block[2, 1] = block[0, 1], block[0, 2], block[1, 2]
     return result

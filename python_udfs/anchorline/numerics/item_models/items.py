@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
 from anchorline.numerics.item_models import MODELS, PARTIAL_CREDIT, ItemModel
+from anchorline.numerics.item_models.base import has_intercept
 from anchorline.numerics.item_models.guessing import TYPICAL_GUESSING
 
 _GUESSING_COLUMNS = np.array([model.guessing_column or 0 for model in MODELS])
@@ -131,7 +132,7 @@ class Items:
     @cached_property
     def is_intercept(self) -> Flags:
         """This and the next two say what each entry of `parameters` is."""
-        return self.uses_score & (self.uses_score.cumsum(axis=1) > 1)
+        return has_intercept(self.uses_score)
 
     @cached_property
     def is_guessing(self) -> Flags:

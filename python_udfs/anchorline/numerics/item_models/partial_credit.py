@@ -7,7 +7,7 @@ the model of Rasch (1960) and Masters (1982).
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.item_models.base import FLATTENING, TYPICAL_SLOPE, ItemModel
+from anchorline.numerics.item_models.base import FLATTENING, TYPICAL_SLOPE, ItemModel, has_intercept
 
 
 class PartialCredit(ItemModel):
@@ -25,12 +25,24 @@ class PartialCredit(ItemModel):
         return scores[:, None] - (scores @ probabilities)[:, None]
 
     def parameter_scores(self, parameters: Floats, uses_score: Flags, probabilities: Floats, nodes: Floats) -> Floats:
-        return _parameter_scores(uses_score, probabilities, self.log_derivatives(parameters, probabilities), nodes)
+        is_step = has_intercept(uses_score)[:, None, :, None]
+        result = np.eye(uses_score.shape[1])[..., None] * is_step - probabilities[:, None] * is_step
+        result[:, :, 0] = nodes * self.log_derivatives(parameters, probabilities)
+        return result
 
     def complete_information(
         self, parameters: Floats, uses_score: Flags, probabilities: Floats, counts: Floats, nodes: Floats
     ) -> Floats:
-        return _complete_information(uses_score, probabilities, nodes, counts)
+        is_step, scores = has_intercept(uses_score), np.arange(uses_score.shape[1])
+        expected = probabilities * counts.sum(axis=1)[:, None]
+        levers = self.log_derivatives(parameters, probabilities)
+        result = -expected @ probabilities.swapaxes(1, 2)
+        result[:, scores, scores] += expected.sum(axis=2)
+        result *= is_step[:, None] & is_step[..., None]
+        expected *= levers
+        result[:, 0] = result[:, :, 0] = expected @ nodes * is_step
+        result[:, 0, 0] = np.einsum("isq,isq->iq", expected, levers) @ nodes**2
+        return result
 
     def loadings(self, uses_score: Flags) -> Floats:
         return np.arange(uses_score.shape[1], dtype=float) - uses_score.argmax(axis=1)[:, None]
@@ -73,44 +85,4 @@ def _probabilities(parameters: Floats, uses_score: Flags, theta: Floats) -> Floa
                     total += result[item, score, node]
             for score in range(lowest, width):
                 result[item, score, node] /= total
-    return result
-
-
-@kernel
-def _parameter_scores(uses_score: Flags, probabilities: Floats, theta_scores: Floats, nodes: Floats) -> Floats:
-    item_count, width = uses_score.shape
-    result = np.zeros((item_count, width, width, len(nodes)))
-    for item in range(item_count):
-        used = np.flatnonzero(uses_score[item])
-        for score in used:
-            for node in range(len(nodes)):
-                result[item, score, 0, node] = nodes[node] * theta_scores[item, score, node]
-            for step in used[1:]:
-                for node in range(len(nodes)):
-                    result[item, score, step, node] = (score == step) - probabilities[item, step, node]
-    return result
-
-
-@kernel
-def _complete_information(uses_score: Flags, probabilities: Floats, nodes: Floats, counts: Floats) -> Floats:
-    item_count, width = uses_score.shape
-    result = np.zeros((item_count, width, width))
-    for item in range(item_count):
-        used, block, p = np.flatnonzero(uses_score[item]), result[item], probabilities[item]
-        for node in range(len(nodes)):
-            theta = nodes[node]
-            exposure, expected = 0.0, 0.0
-            for score in used:
-                exposure += counts[item, score, node]
-                expected += score * p[score, node]
-            block[0, 0] += exposure * p[used[0], node] * (theta * (used[0] - expected)) ** 2
-            for place in range(1, len(used)):
-                step = used[place]
-                variance, lever = exposure * p[step, node], theta * (step - expected)
-                for other in range(1, len(used)):
-                    block[step, used[other]] -= variance * p[used[other], node]
-                block[step, step] += variance
-                block[0, step] += variance * lever
-                block[step, 0] += variance * lever
-                block[0, 0] += variance * lever * lever
     return result

@@ -102,7 +102,7 @@ class LinearFit:
     def for_cross_checks(self) -> LinearFit:
         """Without the largest matrices, which a long test could not keep for every year."""
         kept = replace(self, information=self.information.for_steps())
-        vars(kept).update(from_held=self.from_held, held_information=self.held_information)
+        vars(kept).update(from_held=self.from_held.in_single_precision(), held_information=self.held_information)
         return kept
 
     def adapted(self, rows: Integers) -> Floats:
