@@ -19,6 +19,7 @@ from anchorline.numerics.arrays import Floats, Integers
 
 _PATTERNS = 24
 _POWER_STEPS = 2
+_FEW_ROWS = 120  # below this, whole products cost less than setting up sparse ones
 Multiply = Callable[[Floats], Floats]
 
 
@@ -132,8 +133,12 @@ class Matrix:
         left, right = np.hstack([self @ other.left, self.left]), np.hstack([other.right, second.T @ self.right])
         return Matrix(first @ second, left, right)
 
+    def selection(self, rows: Integers, columns: Integers, shape: tuple[int, int]) -> Matrix:
+        """Ones in these places, held as suits `along` and `moved` on matrices like this one."""
+        return Matrix.of_entries(1, rows, columns, shape, whole=self.is_whole and max(shape) < _FEW_ROWS)
+
     def along(self, moves: Matrix) -> Matrix:
-        """self @ moves, for moves that are held sparse. It is whole if `self` is."""
+        """self @ moves, for moves that may be held sparse. It is whole if `self` is."""
         return Matrix.of(self.near @ moves.near, self.near @ moves.left, moves.right) if self.is_whole else self @ moves
 
     def moved(self, moves: Matrix) -> Matrix:

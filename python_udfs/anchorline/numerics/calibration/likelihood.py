@@ -6,6 +6,8 @@ values, so a pupil costs one row a byte instead of one an item. On an adaptive f
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,10 +70,8 @@ class PackedScores:
         return _fill_tables(padded(probabilities), self._digits)
 
     def fill_posteriors(self, pupils: slice, tables: Floats, prior: Floats, posteriors: Floats) -> None:
-        space, width = padded(posteriors), tables.shape[1]
-        _fill_posteriors(self.rows[pupils], tables, padded(prior), 0, width, space, np.empty(len(space)))
-        if space is not posteriors:
-            posteriors[:] = space[:, : len(prior)]
+        with _in_lanes(posteriors) as space:
+            _fill_posteriors(self.rows[pupils], tables, padded(prior), 0, space.shape[1], space, np.empty(len(space)))
 
     def add_expected_counts(
         self, probabilities: Floats, prior: Floats, weights: Floats, counts: Floats
@@ -81,8 +81,18 @@ class PackedScores:
         log_likelihood, masses, table_masses = _sum_posteriors(
             self.rows, tables, padded(prior), weights, self.has_one_hump
         )
-        _fold_tables(table_masses, self._digits, counts)
+        with _in_lanes(counts) as space:
+            _fold_tables(table_masses, self._digits, space)
         return log_likelihood, masses[: len(prior)]
+
+
+@contextmanager
+def _in_lanes(values: Floats) -> Iterator[Floats]:
+    """For a kernel to write in: the array itself, or a padded copy that is then copied back."""
+    space = padded(values)
+    yield space
+    if space is not values:
+        values[:] = space[..., : values.shape[-1]]
 
 
 def in_order_of_ability(form: Form, items: Items) -> Form:
@@ -162,17 +172,18 @@ def _fill_tables(probabilities: Floats, digits: Digits) -> Floats:
     for node in range(0, width, LANES):
         store(tables, node, ones)
     for byte in range(len(first_rows) - 1):
+        first, filled = first_rows[byte] * width, width
         for node in range(0, width, LANES):
-            first, filled = first_rows[byte] * width + node, width
-            store(tables, first, ones)
-            for column in range(first_columns[byte], first_columns[byte + 1]):
-                # Digit 0 comes last, since it overwrites what the others start from.
-                for digit in range(radixes[column] - 1, -1, -1):
-                    place = (items[column] * score_count + digit) * width + node
-                    factor = load(probabilities, place) if digit <= tops[column] else ones
-                    for source in range(first, first + filled, width):
-                        store(tables, source + digit * filled, load(tables, source) * factor)
-                filled *= radixes[column]
+            store(tables, first + node, ones)
+        for column in range(first_columns[byte], first_columns[byte + 1]):
+            # Digit 0 comes last, since it overwrites what the others start from.
+            for digit in range(radixes[column] - 1, -1, -1):
+                place, is_score, node = (items[column] * score_count + digit) * width, digit <= tops[column], 0
+                for source in range(first, first + filled, LANES):
+                    factor = load(probabilities, place + node) if is_score else ones
+                    store(tables, source + digit * filled, load(tables, source) * factor)
+                    node = node + LANES if node + LANES < width else 0
+            filled *= radixes[column]
     return tables
 
 
@@ -262,20 +273,17 @@ def _sum_posteriors(
 def _fold_tables(tables: Floats, digits: Digits, counts: Floats) -> None:
     """The reverse of `_fill_tables`: peel off one digit after another."""
     items, radixes, tops, first_columns, first_rows = digits
-    width = tables.shape[1]
-    sums = np.empty(LANES)
+    _, score_count, width = counts.shape
     for byte in range(len(first_rows) - 1):
-        for node in range(0, width, LANES):
-            first, filled = first_rows[byte] * width + node, (first_rows[byte + 1] - first_rows[byte]) * width
-            for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
-                filled //= radixes[column]
-                for digit in range(radixes[column]):
-                    totals = repeated(0.0)
-                    for target in range(first, first + filled, width):
-                        values = load(tables, target + digit * filled)
-                        totals += values
-                        if digit:
-                            store(tables, target, load(tables, target) + values)
-                    store(sums, 0, totals)
-                    for lane in range(min(LANES, counts.shape[2] - node) if digit <= tops[column] else 0):
-                        counts[items[column], digit, node + lane] += sums[lane]
+        first, filled = first_rows[byte] * width, (first_rows[byte + 1] - first_rows[byte]) * width
+        for column in range(first_columns[byte + 1] - 1, first_columns[byte] - 1, -1):
+            filled //= radixes[column]
+            for digit in range(radixes[column]):
+                place, is_score, node = (items[column] * score_count + digit) * width, digit <= tops[column], 0
+                for target in range(first, first + filled, LANES):
+                    values = load(tables, target + digit * filled)
+                    if is_score:
+                        store(counts, place + node, load(counts, place + node) + values)
+                    if digit:
+                        store(tables, target, load(tables, target) + values)
+                    node = node + LANES if node + LANES < width else 0

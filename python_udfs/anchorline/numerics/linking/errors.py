@@ -79,8 +79,8 @@ class ChainErrors:
         held_rows, of_held = self._rows(held_items), self.of_held(held_items)
         numbers = {testlet: number for number, testlet in enumerate(dict.fromkeys(testlets))}
         columns = np.array([numbers[testlet] for testlet in testlets])
-        members = Matrix.of_entries(1, np.arange(len(items)), columns, (len(items), len(numbers)), whole=False)
-        wander = linear.harder.along(members)
+        harder = linear.harder
+        wander = harder.along(harder.selection(np.arange(len(items)), columns, (len(items), len(numbers))))
         self._observe_wander(
             linear, held_items, of_held, wander[linear.held, :][:, np.unique(columns[_is_held(linear)])]
         )
@@ -184,7 +184,7 @@ def _to_errors(linear: LinearFit, population: Population) -> tuple[Matrix, tuple
     to_scale[-2:] = [[1, -population.mean / population.sd], [0, 1 / population.sd]]
     moments[rows[:2]] = np.eye(2)
     sampling[rows] = np.linalg.inv(linear.information.observed[rows, rows].array())[:, :2]
-    same = Matrix.of_entries(1, np.arange(count), np.arange(count), (count + 2, size), whole=False)
+    same = linear.information.observed.selection(np.arange(count), np.arange(count), (count + 2, size))
     return same.plus_product(to_scale, moments), (-to_scale, sampling)
 
 

@@ -54,8 +54,8 @@ class JointInformation:
             self._reduced.append(reduced)
         common = np.flatnonzero(is_common.ravel()[self._shared_places])
         rows = np.setdiff1d(np.arange(len(self._shared_places)), common[1:])
-        moves = spreading(rows, common, len(self._shared_places))
-        self._inverse = Inverse.of(self._summed(self._reduced), moves).matrix
+        observed = self._summed(self._reduced)
+        self._inverse = Inverse.of(observed, spreading(rows, common, observed)).matrix
 
     def newton_step(self, gradient: Floats) -> Floats:
         """Both are vectors of a calibration."""
@@ -63,7 +63,7 @@ class JointInformation:
         own_gradient = gradient.copy()
         own_gradient[self._shared_places] = 0
         # An information may end with rows for parameters that the population does not have.
-        owns = [np.pad(own_gradient[p.places], (0, p.from_shared.shape[0] - len(p.places))) for p in self._parts]
+        owns = [np.append(own_gradient[p.places], [0] * (p.from_shared.shape[0] - len(p.places))) for p in self._parts]
         for part, own in zip(self._parts, owns, strict=True):
             pressure[part.shared] += own @ part.from_shared
         shared_step = self._inverse @ pressure

@@ -26,19 +26,23 @@ class Inverse:
     def of(cls, information: Matrix, moves: Matrix) -> Inverse:
         return cls(moves, *information.moved(moves.T).along(moves).inverse())
 
+    @cached_property
+    def _gathering(self) -> Matrix:
+        return self.moves.T
+
     @property
     def matrix(self) -> Matrix:
-        return self.of_moves.along(self.moves.T).moved(self.moves)
+        return self.of_moves.along(self._gathering).moved(self.moves)
 
     def __matmul__(self, vectors: Floats) -> Floats:
-        return self.moves @ (self.of_moves @ (vectors.T @ self.moves).T)
+        return self.moves @ (self.of_moves @ (self._gathering @ vectors))
 
     def times(self, other: Matrix) -> Matrix:
-        return (self.of_moves @ other.moved(self.moves.T)).moved(self.moves)
+        return (self.of_moves @ other.moved(self._gathering)).moved(self.moves)
 
     def around(self, variance: Matrix) -> Matrix:
         """The sandwich, for a gradient that has this variance."""
-        filled = self.of_moves @ variance.moved(self.moves.T).along(self.moves) @ self.of_moves
+        filled = self.of_moves @ variance.moved(self._gathering).along(self.moves) @ self.of_moves
         return replace(self, of_moves=filled).matrix
 
 
@@ -61,7 +65,6 @@ class LinearFit:
         cls, information: Information, items: Items, is_held: Flags, population: Population, is_population_free: bool
     ) -> LinearFit:
         """Raises `LinAlgError` when the data do not identify the free parameters."""
-        size = len(information.gradient)
         row_items = np.nonzero(items.has_parameter)[0]
         population_rows = len(row_items) + np.arange(len(population.vector))
         held = np.flatnonzero(is_held[row_items])
@@ -71,7 +74,7 @@ class LinearFit:
         # A new item under a common slope takes its error from an item that holds it.
         slopes = items.parameter_rows[items.shares_slope, 0]
         slopes = np.r_[np.intersect1d(slopes, held)[:1], np.setdiff1d(slopes, held)]
-        moves = spreading(free, common, size), spreading(held, slopes, size)
+        moves = spreading(free, common, information.observed), spreading(held, slopes, information.observed)
         directions = items.difficulty_direction[items.has_parameter]
         linear = cls(information, row_items, population_rows, held, *moves, directions)
         _ = linear.from_gradient
@@ -111,9 +114,10 @@ class LinearFit:
         return moves - self.from_gradient @ (self.information.observed @ moves)
 
 
-def spreading(rows: Integers, tied: Integers, size: int) -> Matrix:
-    """(size, rows): each of `rows` moves itself. If the first of `tied` is among them, it moves the others too."""
-    matrix = Matrix.of_entries(1, rows, np.arange(len(rows)), (size, len(rows)), whole=False)
+def spreading(rows: Integers, tied: Integers, information: Matrix) -> Matrix:
+    """(all rows, rows): each of `rows` moves itself. If the first of `tied` is among them, it moves the others too."""
+    size = information.shape[0]
+    matrix = information.selection(rows, np.arange(len(rows)), (size, len(rows)))
     if len(tied) < 2:
         return matrix
     followers, leader = np.isin(np.arange(size), tied[1:]), rows == tied[0]
