@@ -18,7 +18,7 @@ _BUMP_CENTRES = np.linspace(-2.5, 2.5, 6)
 _BUMP_PENALTY = 4.0  # holds a school to its cohort's shape, and leaves a nation free
 _TOLERANCE = 1e-6  # on the squared length of the gradient, in standard errors
 # A large group's last step is so short that its errors need not be worked out again after it.
-_LAST_STEP, _LAST_STEP_A_PUPIL = 0.3, 1e-5  # standard errors
+_LAST_STEP, _LAST_STEP_A_PUPIL = 0.3, 2e-6  # standard errors
 _AHEAD = 4  # rows
 NORMAL_CURVES = 2
 
@@ -68,7 +68,8 @@ class GroupLikelihoods:
         (count, size), curves = starts.shape, basis(z)
         current, steps, best = starts.copy(), np.zeros(starts.shape), np.full(count, -np.inf)
         inverses, gradients = np.zeros((count, size, size)), np.zeros((self._starts[-1], size))
-        last_steps = np.minimum(_LAST_STEP_A_PUPIL * self._sizes, _LAST_STEP) ** 2
+        # A lone group may be the cohort, whose fit the smallest groups lean on.
+        last_steps = np.minimum(_LAST_STEP_A_PUPIL * self._sizes, _LAST_STEP) ** 2 * (count > 1)
         has_converged, groups = np.zeros(count, bool), np.arange(count)
         for _ in range(200):
             with np.errstate(all="ignore"):  # A step that is too long gives NaN, and is halved.
