@@ -46,7 +46,8 @@ def split_columns(
             break
         characters = np.empty(len(rest), np.uint8)
         known = short_codes, counts, np.zeros(_REMEMBERED, np.int32)
-        count, last = _split(np.frombuffer(rest, np.uint8), ord(delimiter), *known, characters, entries, codes, rows)
+        content = np.frombuffer(rest, np.uint8)
+        count, last = map(int, _split(content, ord(delimiter), *known, characters, entries, codes, rows))
         ends = entries[: last + 1, 0].copy()
         texts.append(pa.StringArray.from_buffers(last, pa.py_buffer(ends), pa.py_buffer(characters[: ends[-1]].copy())))
         owners.append(entries[1 : last + 1, 1].copy())
@@ -79,7 +80,7 @@ def _split(
     entries: Indices,
     codes: Indices,
     rows: Indices,
-) -> tuple[int, int]:
+) -> tuple[np.int64, np.int64]:
     """Fills `codes` (columns, rows), and `rows` with each one's start and width. Each new text gets an entry, from 1:
     its end in `characters`, its column and its code. Returns the numbers of whole rows and of entries."""
     # Unsigned indices need no check for being negative.

@@ -81,7 +81,7 @@ def item_curves(responses: Responses, items: Items, population: Population) -> I
 def _rest_sums(form: Form, rest_points: Floats) -> Floats:
     """(6, columns): weighted sums of 1, score, rest, score^2, rest^2 and score x rest."""
     sums = np.zeros((6, len(rest_points)))
-    _add_rest_sums(form.scores, form.weights, rest_points, 1.0 * (rest_points > 0), sums)
+    _add_rest_sums(form.scores, form.weights, rest_points, (rest_points > 0).astype(float), sums)
     return sums
 
 

@@ -191,15 +191,15 @@ def _quadratic_form(residuals: Floats, model: _Model) -> float:
     remainder, direction, form, size = residuals.copy(), np.zeros(residuals.shape), 0.0, 1.0
     for _ in range(10 * residuals.size):
         scaled = remainder / scales
-        earlier, size = size, np.vdot(scaled * shares, remainder)
+        earlier, size = size, float(np.vdot(scaled * shares, remainder))
         # The form's error is of the size of the remainder's square.
         if size <= _FORM_TOLERANCE * form:
-            return float(form)
+            return form
         direction = scaled + size / earlier * direction
         product = times_covariance(direction)
         length = size / np.vdot(direction * shares, product)
         if not np.isfinite(length):
             break
         remainder -= length * product
-        form += length * size
+        form += float(length) * size
     return np.nan

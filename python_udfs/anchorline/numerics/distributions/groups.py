@@ -190,7 +190,8 @@ class CohortDistributions:
         if (count := len(self._departures)) == 1:
             return np.add.reduceat(self._weights.take(grouping.pupils), grouping.starts[:-1])[:, None]
         cells = np.repeat(np.arange(len(grouping.sizes)) * count, grouping.sizes) + self._strata[grouping.pupils]
-        return np.bincount(cells, self._weights[grouping.pupils], len(grouping.sizes) * count).reshape(-1, count)
+        sums = np.bincount(cells, self._weights[grouping.pupils], len(grouping.sizes) * count)
+        return sums.reshape(-1, count).astype(float)
 
     def _moments(self, normal: Densities, grouping: Grouping) -> _Figures:
         """The mean and the SD."""
@@ -257,7 +258,7 @@ class CohortDistributions:
         from_strata = figures.from_strata / self._stratum_weights(grouping).sum(axis=1)[:, None, None]
         influences = np.empty((len(grouping.pupils), factors.shape[1] + 2 * margin))
         gradients = densities.gradients, densities.entries, densities.shares
-        by_group = (padded(own.swapaxes(1, 2).copy()) for own in (factors, from_strata))
+        by_group = padded(factors.swapaxes(1, 2).copy()), padded(from_strata.swapaxes(1, 2).copy())
         _multiply_by_group(
             *gradients, *by_group, self._strata[grouping.pupils], grouping.starts, np.empty(LANES), margin, influences
         )
