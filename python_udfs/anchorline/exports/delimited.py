@@ -13,12 +13,13 @@ from typing import IO, cast
 
 import charset_normalizer
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from anchorline.exports import header, limits
 from anchorline.exports.problems import NotATable, Unreadable, shown
-from anchorline.exports.sheet import Column, Indices, Sheet
-from anchorline.exports.splitting import OPEN_QUOTE, split_columns
+from anchorline.exports.sheet import Column, Indices, Sheet, narrow
 
 _DELIMITERS = ",;\t|"
 _UNICODE = ["utf_8", "utf_16"]
@@ -27,6 +28,8 @@ NOT_TEXT = (
     " is not text in UTF-8, UTF-16 with a byte order mark, or the encoding that the setting `encoding` names "
     "(Windows-1252 without it). Save it as UTF-8, or name its encoding in anchorline.yml, as in `encoding: cp1250`."
 )
+_BLOCK_BYTES = 16 * 2**20
+_BLOCK_BYTES_A_COLUMN = 2**13
 _RAGGED_LINES_SHOWN = 5
 
 
@@ -54,11 +57,11 @@ def read_delimited(path: Path, source: str, known: Collection[str], encoding: st
     dialect = _find_dialect(lines, known, may_be_notes=path.suffix.lower() == ".txt")
     if len(lines) == dialect.header_lines:
         return Sheet(source, dialect.headers, [Column.constant("", 0) for _ in dialect.headers], np.zeros(0, int))
-    columns = _read_columns(path, encoding, dialect)
+    columns, skipped = _read_columns(path, encoding, dialect)
     if any(f'{dialect.delimiter} "' in line for line in lines):
-        # A quotation mark after a space was taken for part of the text.
+        # Arrow takes a quotation mark after a space for part of the text.
         columns = [c.with_texts(pc.replace_substring_regex(c.texts, r'^ +"(.*)" *$', r"\1")) for c in columns]
-    numbers = _line_numbers(columns, dialect)
+    numbers = _line_numbers(columns, skipped, dialect)
     return Sheet(source, dialect.headers, columns, numbers, lines_above=dialect.lines_above)
 
 
@@ -139,34 +142,68 @@ def _find_dialect(lines: list[str], known: Collection[str], may_be_notes: bool) 
     return _Dialect(delimiter, headers, ends[place], [ends[number] for number in above])
 
 
-def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> list[Column]:
-    ragged: list[tuple[int, int, str]] = []
+def _read_columns(path: Path, encoding: str, dialect: _Dialect) -> tuple[list[Column], list[int]]:
+    """The columns, and the numbers of the empty rows that were left out of them."""
+    skipped: list[int] = []
+    ragged: list[pyarrow.csv.InvalidRow] = []
 
-    def refusal() -> Unreadable:
-        (line, width, text), *others = ragged
-        also = f" (see also line {', '.join(str(row[0]) for row in others)})" if others else ""
-        return Unreadable(
-            f", line {line} has {width} cells where the header has {len(dialect.headers)}: "
-            f"{shown(text)}{also}. The file is truncated or ragged. Export it again, or mend the line."
-        )
+    def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(f' \t"\x1a{dialect.delimiter}'):
+            ragged.append(row)
+        else:
+            skipped.append(row.number)
+        return "skip" if len(ragged) <= _RAGGED_LINES_SHOWN else "error"
 
-    def on_other_width(line: int, width: int, text: str) -> None:
-        if text.strip(f' \t"\x1a{dialect.delimiter}'):
-            ragged.append((line, width, text))
-        if len(ragged) > _RAGGED_LINES_SHOWN:
-            raise refusal()
-
-    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
-        for _ in range(dialect.header_lines):
-            text.readline()
-        columns = split_columns(text, dialect.delimiter, len(dialect.headers), dialect.header_lines + 1, on_other_width)
+    names = [str(place) for place in range(len(dialect.headers))]
+    try:
+        with _open(path) as stream:
+            # Not open_csv: its thread can outlive the read, and aborts the process if Python exits meanwhile.
+            table = pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,
+                    # Small blocks stay in the cache, but each costs a little for every column.
+                    block_size=min(max(len(names) * _BLOCK_BYTES_A_COLUMN, 2 * limits.LINE_BYTES), _BLOCK_BYTES),
+                    skip_rows=dialect.header_lines,
+                    column_names=names,
+                    encoding=encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=dialect.delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_other_width,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
+                    # Booklets are mostly empty cells, which as nulls need not be looked up.
+                    strings_can_be_null=True,
+                    null_values=[""],
+                ),
+            )
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
     if ragged:
-        raise refusal()
-    return columns
+        first, *others = ragged
+        also = f" (see also line {', '.join(str(row.number) for row in others)})" if others else ""
+        raise Unreadable(
+            f", line {first.number} has {first.actual_columns} cells where the header has {first.expected_columns}: "
+            f"{shown(first.text)}{also}. The file is truncated or ragged. Export it again, or mend the line."
+        )
+    return [_as_column(column.combine_chunks()) for column in table.columns], skipped
 
 
-def _line_numbers(columns: list[Column], dialect: _Dialect) -> Indices:
-    lines = np.arange(len(columns[0].codes), dtype=np.int32) + (dialect.header_lines + 1)
+def _as_column(cells: pa.DictionaryArray) -> Column:
+    texts = pa.concat_arrays([cells.dictionary, pa.array([""])])
+    return Column(texts, narrow(cells.indices.fill_null(len(texts) - 1).to_numpy(), len(texts)))
+
+
+def _line_numbers(columns: list[Column], skipped: list[int], dialect: _Dialect) -> Indices:
+    first = dialect.header_lines + 1
+    lines = np.arange(first, first + len(columns[0].codes) + len(skipped), dtype=np.int32)
+    if skipped:
+        lines = np.delete(lines, np.array(skipped) - first)
     for name, column in zip(dialect.headers, columns, strict=True):
         characters = column.texts.buffers()[2].to_pybytes()
         if b"\n" in characters or b"\r" in characters:
@@ -174,5 +211,8 @@ def _line_numbers(columns: list[Column], dialect: _Dialect) -> Indices:
             lines = lines + breaks.cumsum() - breaks
             delimiters = pc.count_substring(column.texts, dialect.delimiter).to_numpy()[column.codes]
             if (holds_rows := (breaks > 0) & (delimiters >= len(columns) - 1)).any():
-                raise Unreadable(f", line {lines[holds_rows.argmax()]}, column {name}: {OPEN_QUOTE}")
+                raise Unreadable(
+                    f", line {lines[holds_rows.argmax()]}, column {name}: a quotation mark is not closed, "
+                    "so the lines after it would be lost. Close or remove it."
+                )
     return lines

@@ -40,13 +40,6 @@ class Column:
         return cls(coded.dictionary, narrow(coded.indices.to_numpy(), len(coded.dictionary)))
 
     @classmethod
-    def merging(cls, texts: pa.Array, codes: Indices) -> Column:
-        """From texts that may repeat."""
-        merged = cls.of(texts)
-        is_distinct = len(merged.texts) == len(texts)
-        return cls(merged.texts, narrow(codes, len(texts)) if is_distinct else merged.codes.take(codes))
-
-    @classmethod
     def constant(cls, text: str, rows: int) -> Column:
         return cls(pa.array([text], pa.string()), np.zeros(rows, np.uint8))
 
@@ -69,7 +62,10 @@ class Column:
 
     def with_texts(self, texts: pa.Array) -> Column:
         """Each text replaced by the one in its place; texts that become equal are merged."""
-        return self if texts.equals(self.texts) else Column.merging(texts, self.codes)
+        if texts.equals(self.texts):
+            return self
+        merged = Column.of(texts)
+        return Column(merged.texts, merged.codes.take(self.codes))
 
     def mapped(self, function: Callable[[str], str]) -> Column:
         return self.with_texts(pa.array(map(function, self.texts.to_pylist()), pa.string()))
