@@ -70,6 +70,7 @@ def run_scheduled(marker, study, path=os.defpath):
     )
 
 
+@pytest.mark.long
 def test_the_scheduling_examples_run(tmp_path):
     study = StudyFolder(tmp_path / "study", simulated_frames(means=(0, 0.2), pupils=600))
     orchestrator = run_scheduled("dbt build", study, f"{PROGRAMS}{os.pathsep}{os.defpath}")

@@ -7,6 +7,8 @@ from scipy.linalg import hadamard
 
 from support.studies import StudyFolder, simulated_frames
 
+pytestmark = pytest.mark.long
+
 SCHOOL = np.arange(1000) % 40
 
 

@@ -7,6 +7,8 @@ import pytest
 from support.designs import Bank
 from support.studies import StudyFolder
 
+pytestmark = pytest.mark.long
+
 PUPILS, YEARS = 3000, (2014, 2015, 2016)
 DOMAINS = {"algebra": np.arange(12), "Geometry": np.arange(12, 24), "riddles": np.arange(24, 26)}
 MOVES = {"algebra": 0.1, "Geometry": -0.1, "riddles": 0}
