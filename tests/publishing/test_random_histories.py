@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from anchorline.numerics.simulation.series import AnchorDesign
+from anchorline.udfs.members import CELLS
 from anchorline.udfs.store import Store
 from support.hierarchies import isolates_few
 from support.studies import StudyFolder, simulated_frames
@@ -31,7 +32,9 @@ COUNTED = """
 def counted_pupils(study):
     store = Store(lambda: study.folder / "work" / "stored")
     with duckdb.connect(study.folder / "work" / "warehouse.duckdb", read_only=True) as warehouse:
-        cells = store.filled(warehouse.sql("select cohort_id, pupils from sdc_protected_cohorts").to_arrow_table())
+        cells = store.filled(
+            warehouse.sql(f"select cohort_id, pupils::{CELLS} as pupils from sdc_protected_cohorts").to_arrow_table()
+        )
         positions = (
             "select cohort_id, generate_subscripts(pupils, 1) - 1 as position, unnest(pupils).cell_id as cell_id"
         )
