@@ -53,7 +53,7 @@ def test_a_group_mean_is_its_maximum_likelihood_estimate():
     labels = (np.arange(1000) < 300).astype(int)
     items, scores = sit_test(np.random.default_rng(0).normal(labels, 1))
     nodes = np.linspace(-8, 9, 341)
-    rows = likelihoods(Responses((Form(np.arange(len(items)), scores[:300], np.ones(300)),)), items, nodes)
+    rows = likelihoods(Form(np.arange(len(items)), scores[:300], np.ones(300)), items, nodes)
     best = optimize.minimize(lambda p: -np.log(rows @ stats.norm.pdf(nodes, *p)).sum(), (1, 1), method="Nelder-Mead").x
     found = describe(items, scores, labels)
     assert (found.values[1, 0], found.values[1, -1]) == pytest.approx(tuple(best), abs=2e-3)

@@ -150,7 +150,8 @@ def test_likelihoods_equal_the_slow_twin(case):
     responses, items, _ = draw_case(*case)
     theta = np.linspace(-6, 8, 57)
     wanted = softmax(np.vstack([slow_log_likelihoods(form, items, theta) for form in responses.forms]), axis=1)
-    np.testing.assert_allclose(likelihoods(responses, items, theta), wanted, atol=1e-8)
+    found = np.vstack([likelihoods(form, items, theta) for form in responses.forms])
+    np.testing.assert_allclose(found, wanted, atol=1e-8)
 
 
 def test_a_second_hump_far_from_the_first_is_not_lost():

@@ -79,6 +79,17 @@ def _summed(_: Any, lanes: Any) -> Any:
     return lanes.dtype(lanes), write
 
 
+@intrinsic
+def _prefetch(_: Any, array: Any, place: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        arguments = [builder.bitcast(address, ir.IntType(8).as_pointer()), *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [own.type for own in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
+
+    return types.void(array, types.intp), write
+
+
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, _Lanes) and a == b else None)
     lower_builtin(operation, _Lanes, _Lanes)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
@@ -89,8 +100,10 @@ for _operation in operator.add, operator.iadd:
 for _operation in operator.mul, operator.imul:
     _define(_operation, "fmul")
 
-# As kernels call them: load(array, place), store(array, place, lanes), repeated(number) and summed(lanes).
+# As kernels call them: load(array, place), store(array, place, lanes), repeated(number), summed(lanes),
+# and prefetch(array, place) for what lies too scattered for the processor to foresee.
 load: Any = _load
 store: Any = _store
 repeated: Any = _repeated
 summed: Any = _summed
+prefetch: Any = _prefetch

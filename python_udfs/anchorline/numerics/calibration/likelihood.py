@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,16 +108,16 @@ def in_order_of_ability(form: Form, items: Items) -> Form:
     return form.in_order(np.argsort(steps.astype(np.int16), kind="stable"))
 
 
-def likelihoods(responses: Responses, items: Items, nodes: Floats) -> Floats:
+def with_own_items(form: Form, items: Items) -> tuple[Form, Items]:
+    """So that a booklet does not pay for its cohort's other items."""
+    return replace(form, items=np.arange(len(form.items))), items[form.items]
+
+
+def likelihoods(form: Form, items: Items, nodes: Floats) -> Floats:
     """(pupils, nodes), each row scaled to sum to 1."""
-    probabilities = items.probabilities(nodes)
-    result = np.empty((responses.pupil_count, len(nodes)))
-    first = 0
-    for form in responses.forms:
-        packed = PackedScores.pack(form, items)
-        last = first + len(form.scores)
-        packed.fill_posteriors(np.s_[:], packed.tables(probabilities), np.ones(len(nodes)), result[first:last])
-        first = last
+    form, items = with_own_items(form, items)
+    packed, result = PackedScores.pack(form, items), np.empty((len(form.scores), len(nodes)))
+    packed.fill_posteriors(np.s_[:], packed.tables(items.probabilities(nodes)), np.ones(len(nodes)), result)
     return result
 
 
@@ -127,7 +127,7 @@ def posterior_means(responses: Responses, items: Items, population: Population) 
     priors, means = population.masses(nodes), []
     for number, form in enumerate(responses.forms):
         prior = priors[population.stratum_of(number)]
-        totals = likelihoods(Responses((form,)), items, nodes) @ np.c_[prior, prior * nodes]
+        totals = likelihoods(form, items, nodes) @ np.c_[prior, prior * nodes]
         means.append(totals[:, 1] / totals[:, 0])
     return np.concatenate(means)
 

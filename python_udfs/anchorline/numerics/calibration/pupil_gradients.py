@@ -71,7 +71,7 @@ class PupilGradients:
         self, number: int, form: Form, packed: PackedScores, factors: Floats, degrees: range
     ) -> Iterator[np.ndarray]:
         """Batches (pupils, degrees, terms): each pupil's gradient, times a factor, in the polynomials that are
-        orthonormal under the pupil's posterior. Degree 0 is the mean; 1 to 3 carry all but 1e-4 of the covariance.
+        orthonormal under the pupil's posterior. Degree 0 is the mean; 1 to 3 carry nearly all of the covariance.
         The terms are those of `_terms`, and then the population's. Single precision is enough."""
         stratum = self.population.stratum_of(number)
         tables, prior = packed.tables(self.probabilities), padded(self.population.masses(self.nodes)[stratum])

@@ -28,28 +28,18 @@ class StandIns:
     form: Form  # the stand-ins, with the weight of those pupils
     shares: "scipy.sparse.csr_array"  # (pupils, stand-ins), each row summing to 1
 
-    def likelihoods(self, items: Items, nodes: Floats) -> Floats:
-        """(stand-ins, nodes)"""
-        return likelihoods(Responses((self.form,)), items, nodes)
 
-
-@dataclass(frozen=True)
-class LikelihoodTable:
-    """The stand-ins of a whole cohort, form by form."""
-
-    likelihoods: Floats  # (stand-ins, nodes)
-    forms: Integers  # (stand-ins,)
-    places: Floats  # (pupils,) a row, or a point between two
-
-    @classmethod
-    def of(cls, responses: Responses, items: Items, nodes: Floats) -> "LikelihoodTable":
-        batches = [(number, batch) for number, form in enumerate(responses.forms) for batch in stand_ins(form, items)]
-        sizes = [batch.shares.shape[1] for _, batch in batches]
-        table, places = np.empty((sum(sizes), len(nodes))), np.empty(responses.pupil_count)
-        for (number, batch), size, end in zip(batches, sizes, np.cumsum(sizes), strict=True):
-            table[end - size : end] = batch.likelihoods(items, nodes)
-            responses.by_form(places)[number][batch.pupils] = end - size + batch.shares @ np.arange(size)
-        return cls(table, np.repeat([number for number, _ in batches], sizes), places)
+def stand_in_likelihoods(
+    responses: Responses, items: Items, nodes: Floats, places: Floats
+) -> Iterator[tuple[int, Floats]]:
+    """A cohort's, in batches, each with its form's number. Fills `places` with each pupil's row among them all, or a
+    point between two."""
+    count = 0
+    for number, (form, own_places) in enumerate(zip(responses.forms, responses.by_form(places), strict=True)):
+        for batch in stand_ins(form, items):
+            own_places[batch.pupils] = count + batch.shares @ np.arange(batch.shares.shape[1])
+            count += batch.shares.shape[1]
+            yield number, likelihoods(batch.form, items, nodes)
 
 
 def posteriors(likelihood: Floats, nodes: Floats, population: Population, form: int = 0) -> Floats:

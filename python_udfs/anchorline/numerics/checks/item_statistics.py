@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Bytes, Flags, Floats, kernel
-from anchorline.numerics.calibration.likelihood import PackedScores, in_order_of_ability
+from anchorline.numerics.calibration.likelihood import PackedScores, in_order_of_ability, likelihoods
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.calibration.stand_ins import posteriors
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
-from anchorline.numerics.scores.own_items import form_likelihoods
 from anchorline.numerics.scores.score_sums import score_sums, shared_stand_ins
 
 
@@ -67,7 +66,7 @@ def item_curves(responses: Responses, items: Items, population: Population) -> I
     for number, form in enumerate(responses.forms):
         shared, is_alone = shared_stand_ins(form, items)
         if shared:
-            posterior = posteriors(form_likelihoods(shared.form, items, nodes), nodes, population, number)
+            posterior = posteriors(likelihoods(shared.form, items, nodes), nodes, population, number)
             masses[form.items] += shared.form.weights @ posterior
             sums[form.items] += score_sums(form, shared.pupils, shared.shares).T @ posterior
         if is_alone.any():

@@ -11,11 +11,11 @@ import numpy as np
 from anchorline.numerics.arrays import Bytes, Floats, Integers, kernel
 from anchorline.numerics.calibration.expectation import PackedCohort
 from anchorline.numerics.calibration.fit import calibrate_cohort
+from anchorline.numerics.calibration.likelihood import likelihoods, with_own_items
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.design.responses import MISSING, Form, Responses
 from anchorline.numerics.item_models.items import Items
-from anchorline.numerics.scores.own_items import form_likelihoods, with_own_items
 
 MOST_ITEMS_FOR_M2 = 100
 _FEWEST_FOR_CORRELATION = 10  # pupils who answered both items
@@ -138,7 +138,7 @@ def _completed(form: Form, items: Items, nodes: Floats, population: Population) 
         pupils = gapped[first : first + _BATCH]
         batch = form[pupils]
         uniforms = rng.random(len(pupils) + np.count_nonzero(batch.scores == MISSING))
-        _draw_missing(form_likelihoods(batch, items, nodes), prior, at_most, uniforms, pupils, completed)
+        _draw_missing(likelihoods(batch, items, nodes), prior, at_most, uniforms, pupils, completed)
     return completed
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Flags, Floats, Integers, kernel
-from anchorline.numerics.calibration.lanes import LANES, load, padded, repeated, store, summed
+from anchorline.numerics.calibration.lanes import LANES, load, padded, prefetch, repeated, store, summed
 from anchorline.numerics.design.grouping import Grouping
-from anchorline.numerics.distributions.windows import Windows, prefetch
+from anchorline.numerics.distributions.windows import Windows
 
 _BUMP_CENTRES = np.linspace(-2.5, 2.5, 6)
 _BUMP_PENALTY = 4.0  # holds a school to its cohort's shape, and leaves a nation free

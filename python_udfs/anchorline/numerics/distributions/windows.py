@@ -1,19 +1,15 @@
 """A cohort's likelihoods, each kept on only the nodes where it counts. A pass over them is bound by memory."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from anchorline.numerics.arrays import Floats, Integers, kernel
 from anchorline.numerics.calibration.lanes import LANES, padded
-from anchorline.numerics.calibration.stand_ins import stand_ins
+from anchorline.numerics.calibration.stand_ins import stand_in_likelihoods
 from anchorline.numerics.design.responses import Responses
 from anchorline.numerics.item_models.items import Items
-from anchorline.numerics.scores.own_items import form_likelihoods
 
 _NEGLIGIBLE = 1e-14  # of a likelihood that sums to 1
 
@@ -31,31 +27,10 @@ class Windows:
         room = responses.pupil_count + len(responses.forms)
         likelihoods, spans = np.empty(room * len(padded(nodes))), np.empty((room, 4), np.int64)
         places, count, filled = np.empty(responses.pupil_count), 0, 0
-        for form, stratum, own_places in zip(responses.forms, strata, responses.by_form(places), strict=True):
-            for batch in stand_ins(form, items):
-                size = batch.shares.shape[1]
-                own_places[batch.pupils], spans[count : count + size, 3] = (
-                    count + batch.shares @ np.arange(size),
-                    stratum,
-                )
-                filled = _keep(padded(form_likelihoods(batch.form, items, nodes)), filled, likelihoods, spans[count:])
-                count += size
+        for number, own in stand_in_likelihoods(responses, items, nodes, places):
+            spans[count : count + len(own), 3] = strata[number]
+            filled, count = _keep(padded(own), filled, likelihoods, spans[count:]), count + len(own)
         return cls(likelihoods[:filled], spans[:count], places)
-
-
-@intrinsic
-def _prefetch(_: Any, array: Any, place: Any) -> Any:
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        arguments = [builder.bitcast(address, ir.IntType(8).as_pointer()), *map(ir.IntType(32), (0, 3, 1))]
-        kind = ir.FunctionType(ir.VoidType(), [own.type for own in arguments])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
-
-    return types.void(array, types.intp), write
-
-
-# prefetch(array, place), in a kernel: a group's rows lie scattered, so the processor cannot foresee them.
-prefetch: Any = _prefetch
 
 
 @kernel

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from anchorline.numerics.arrays import Flags, Floats, Integers
-from anchorline.numerics.calibration.likelihood import PackedScores
+from anchorline.numerics.calibration.likelihood import PackedScores, likelihoods
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.calibration.stand_ins import StandIns
@@ -21,7 +21,6 @@ from anchorline.numerics.design.sampling import Sampling
 from anchorline.numerics.distributions.groups import group_priors
 from anchorline.numerics.item_models.items import Items
 from anchorline.numerics.linking.drift import largest_chance_z
-from anchorline.numerics.scores.own_items import form_likelihoods
 from anchorline.numerics.scores.pupil_scores import PupilScores
 from anchorline.numerics.scores.score_sums import score_sums, shared_stand_ins
 
@@ -53,9 +52,7 @@ class _FormPosteriors:
     def __init__(self, form: Form, abilities: Floats, items: Items, nodes: Floats) -> None:
         self.form = form
         self.shared, is_alone = shared_stand_ins(form, items)
-        self._likelihoods = (
-            form_likelihoods(self.shared.form, items, nodes) if self.shared else np.zeros((0, len(nodes)))
-        )
+        self._likelihoods = likelihoods(self.shared.form, items, nodes) if self.shared else np.zeros((0, len(nodes)))
         self._others = np.flatnonzero(is_alone)
         self._by_ability = np.argsort(np.rint(20 * abilities[is_alone]).astype(np.int16), kind="stable")
         self._packed = PackedScores.pack(form.of_pupils(is_alone), items) if is_alone.any() else None

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from anchorline.numerics.arrays import Floats, Integers, kernel
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
-from anchorline.numerics.calibration.stand_ins import LikelihoodTable
+from anchorline.numerics.calibration.stand_ins import stand_in_likelihoods
 from anchorline.numerics.design.responses import Responses
 from anchorline.numerics.item_models.items import Items
 
@@ -34,8 +34,9 @@ def draw_plausible_values(
     usual = choose_nodes(responses, items, population)
     spacing = min(usual[1] - usual[0], _WIDEST_SPACING * population.sd)
     nodes = np.arange(usual[0], usual[-1], spacing)
-    table = LikelihoodTable.of(responses, items, nodes)
-    likelihood, rows = table.likelihoods, np.rint(table.places).astype(np.int64)
+    places = np.empty(responses.pupil_count)
+    likelihood = np.vstack([own for _, own in stand_in_likelihoods(responses, items, nodes, places)])
+    rows = np.rint(places).astype(np.int64)
     scores, jacobians = population.normal_scores(nodes)
     if population.strata:
         strata = np.repeat(population.strata, responses.form_sizes)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorline.numerics.arrays import Floats, Integers, kernel
+from anchorline.numerics.calibration.likelihood import likelihoods
 from anchorline.numerics.calibration.populations import Population
 from anchorline.numerics.calibration.quadrature import choose_nodes
 from anchorline.numerics.calibration.stand_ins import stand_ins
 from anchorline.numerics.design.responses import MISSING, Responses
 from anchorline.numerics.item_models.items import Items
-from anchorline.numerics.scores.own_items import form_likelihoods
 
 _REACH = 10.0  # theta either side of the mean: a weighted likelihood estimate can lie far outside the population
 _TINY = 1e-300
@@ -33,7 +33,7 @@ def score_pupils(responses: Responses, items: Items, population: Population) -> 
     results = np.empty((4, responses.pupil_count))
     for number, (form, result) in enumerate(zip(responses.forms, responses.by_form(results.T), strict=True)):
         for batch in stand_ins(form, items):
-            likelihood, own = form_likelihoods(batch.form, items, nodes), information[form.items]
+            likelihood, own = likelihoods(batch.form, items, nodes), information[form.items]
             is_whole = not form.is_adaptive and batch.form.scores.max(initial=0) < MISSING
             wle, error = _warm(
                 likelihood, own.sum(axis=0)[None] if is_whole else batch.form.by_column(one) @ own, nodes
