@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import psutil
@@ -88,10 +88,16 @@ def small_work(root):
     by_dbt = plain_dbt(study := write_study(root / "small by dbt", small))
     size = len(json.loads((study / "work" / "target" / "run_results.json").read_text())["results"])
     empty, as_large = (empty_project(root / f"empty {own}", own) for own in (95, size))
-    first, again = plain_dbt(empty, empty), plain_dbt(empty, empty)
-    whole = build(write_study(root / "small", small))
+    rounds = []
+    for number in range(3):
+        for own in empty, as_large:
+            shutil.rmtree(own / "work", ignore_errors=True)
+        study = write_study(root / f"small {number}", small)
+        rounds.append((plain_dbt(empty, empty), build(study), plain_dbt(as_large, as_large)))
+    first, whole, alike = (sorted(own, key=lambda cost: cost.seconds)[1] for own in zip(*rounds, strict=True))
+    again = plain_dbt(empty, empty)
     yield row("7,500 pupils", "empty dbt project of 95 nodes", whole, first)
-    yield row("7,500 pupils", f"empty dbt project of {size} nodes", whole, plain_dbt(as_large, as_large))
+    yield row("7,500 pupils", f"empty dbt project of {size} nodes", whole, alike)
     yield row("7,500 pupils, by plain dbt", "the command", by_dbt, whole)
     yield row("7,500 pupils, with the kernels to compile", "compiled", cold, whole)
     yield from other_commands(write_study(root / "small by hand", small), "7,500 pupils", whole)
@@ -109,18 +115,36 @@ def other_commands(study, name, whole):
     yield row(f"{name}, `publish`", "the build", build(study, "publish", "--by=A benchmark"), whole)
 
 
+class Yardstick:
+    """A shared machine's speed drifts, so this build is timed just before and just after whatever is compared with it."""
+
+    def __init__(self, study):
+        self._study = study
+        self.last = self._time()
+
+    def _time(self):
+        cost = build(self._study)
+        forget(self._study)
+        return cost
+
+    def around(self):
+        """Call it when the other has run."""
+        before, self.last = self.last, self._time()
+        return Cost(*((one + other) / 2 for one, other in zip(astuple(before), astuple(self.last), strict=True)))
+
+
 def national_work(root, empty_again):
     study = write_study(root / "national", NATIONAL)
-    full = build(study)
-    yield row("national", "R mirt links one of its 48 cohorts", full, Cost(seconds_for_mirt_to_link_one_cohort()))
+    full = Yardstick(shutil.copytree(study, root / "yardstick"))
+    mirt = Cost(seconds_for_mirt_to_link_one_cohort())
+    yield row("national", "R mirt links one of its 48 cohorts", full.around(), mirt)
+    yield from other_commands(study, "national", full.last)
     yield row("national, nothing changed", "empty dbt project of 95 nodes, run again", build(study), empty_again)
     forget(study)
-    yield from other_commands(study, "national", full)
-    forget(study)
     (study / "anchorline.yml").write_text(f"memory_limit: {MEMORY_LIMIT}")
-    yield row(f"national, in {MEMORY_LIMIT}", "the full build", build(study), full)
+    yield row(f"national, in {MEMORY_LIMIT}", "the full build", build(study), full.around())
     forget(study)
-    yield on_a_cluster(study, "national", full)
+    yield on_a_cluster(study, "national", full.last)
 
     forget(study)
     (study / "anchorline.yml").write_text("")
@@ -130,19 +154,20 @@ def national_work(root, empty_again):
     build(study)
     for path in newest:
         (study / path.name).rename(path)
-    yield row("national, one new year", "the full build", build(study), full)
+    yield row("national, one new year", "the full build", build(study), full.around())
+
+    for case, shape in {
+        "national, 2,500 schools and 350 municipalities": Shape(schools=2500),
+        "national, 20 booklets a year and no form column": Shape(items=170, has_booklets=True),
+        "national, graded items and 5% missing": Shape(is_graded=True, missing=0.05),
+        "national, with guessing": Shape(guessing=0.2),
+    }.items():
+        yield row(case, "the full build", build_once(root, shape), full.around())
 
     # The first compiles what only adaptive tests need.
     sizes = PUPILS // 4, PUPILS // 4, PUPILS
     _, quarter, adaptive = (build(write_adaptive_study(root / f"adaptive {n}", size)) for n, size in enumerate(sizes))
     yield row("adaptive: 2 years, 40 of 3,000 items each", "a quarter of the pupils", adaptive, quarter)
-    for case, shape in {
-        "national, 2,500 schools and 350 municipalities": Shape(schools=2500),
-        "national, graded items and 5% missing": Shape(is_graded=True, missing=0.05),
-        "national, with guessing": Shape(guessing=0.2),
-        "national, 20 booklets a year and no form column": Shape(items=170, has_booklets=True),
-    }.items():
-        yield row(case, "the full build", build_once(root, shape), full)
 
 
 def on_a_cluster(study, name, local):

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from calibration import ONLY
-from studies import PUPILS, Shape
+from studies import PUPILS, Shape, write_study
 
-from builds import build_once, row
+from builds import Yardstick, build_once, row
 
 NATIONAL, SMALLER = Shape(), Shape(series=2, pupils=PUPILS // 3)
 
@@ -20,7 +20,7 @@ def run():
             ("national", NATIONAL, ["pupils"]),
             ("two series of 20,000", SMALLER, ["items", "years", "series"]),
         ):
-            start = build_once(root, shape)
+            start = Yardstick(write_study(root / name, shape))
             for size in filter(re.compile(ONLY).search, sizes):
                 grown = build_once(root, replace(shape, **{size: 10 * getattr(shape, size)}))
-                yield row(f"ten times the {size}", name, grown, start)
+                yield row(f"ten times the {size}", name, grown, start.around())
