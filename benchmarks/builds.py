@@ -116,7 +116,7 @@ def other_commands(study, name, whole):
 
 
 class Yardstick:
-    """A shared machine's speed drifts, so this build is timed just before and just after whatever is compared with it."""
+    """A shared machine's speed drifts, so this build is timed before and after whatever is compared with it."""
 
     def __init__(self, study):
         self._study = study
