@@ -28,6 +28,7 @@ from anchorline.numerics.simulation.series import AnchorDesign, draw_series
 SCRIPT = Path(__file__).with_suffix(".R")
 
 PEER_LIMIT = int(os.environ.get("BENCHMARK_PEER_SECONDS", 900))
+YEARS = int(os.environ.get("BENCHMARK_YEARS", 8))
 ONLY = os.environ.get("BENCHMARK_CASES", "")
 
 # Pinned to what the peers fit.
@@ -62,7 +63,7 @@ def seconds_for_mirt_to_link_one_cohort():
     return _in_r(_simulate("gpcm", 0, years=2), "one_link")[0]
 
 
-def _simulate(model, missing, years=8, anchors=20):
+def _simulate(model, missing, years=YEARS, anchors=20):
     rng = np.random.default_rng(9)
     design = AnchorDesign(
         anchors=anchors,
